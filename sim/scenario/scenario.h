@@ -16,6 +16,7 @@ struct lock_settings {
     char *use;     /* as messages name it: "watchlock", a bundled lock or a script's path */
     char *script;  /* LOCK_LUA: the script's text */
     char **driver; /* LOCK_DRIVER: its command line, ending in NULL */
+    char *folder;  /* LOCK_DRIVER: where it starts, as an absolute path */
     int64_t lease_us;
     int64_t renew_every_us; /* FOREVER for a fixed lease */
     int64_t timeout_us;
@@ -183,6 +184,7 @@ struct scenario {
     char *path; /* of its file, as given */
     int64_t duration_us;
     struct range seeds;
+    double speed; /* what every duration here has been divided by: 1 without `--speed` */
     bool live; /* it can only run in the live engine, or asks to with `engine: live` */
     struct group *groups;
     int group_count;
