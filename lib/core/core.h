@@ -52,7 +52,7 @@ struct wl_core_settings {
 
     int64_t lease_us;
     int64_t renew_every_us; /* 0: a third of the lease. WL_NEVER_US: leases are fixed */
-    int64_t timeout_us;     /* for one command */
+    int64_t timeout_us;     /* for one command. 0: 3 s, or less for a short lease */
     int64_t max_hold_us;    /* or WL_NEVER_US */
     double drift;           /* the share of a lease that a holder doesn't count on */
     int replica_acks;       /* 0 waits for none */
@@ -148,7 +148,7 @@ struct wl_effects {
 struct wl_core_settings wl_core_defaults(void);
 
 /* Sends nothing: connections open when they are first needed. Returns WL_INVALID for settings that
- * cannot work, or WL_NO_MEMORY, with the reason in `cause`. `effects` must outlive the core. */
+ * cannot work, or WL_SYSTEM, with the reason in `cause`. `effects` must outlive the core. */
 enum wl_code wl_core_new(const struct wl_core_settings *settings, const struct wl_effects *effects,
                          void *context, struct wl_core **out, char cause[WL_CAUSE_SIZE]);
 /* Closes every socket, and has no other effect: what is still held is left to expire. */
