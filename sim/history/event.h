@@ -45,8 +45,10 @@ enum event_kind {
      */
     EVENT_FAULT,   /* `deadline_us`: its planned end, if any */
     EVENT_HEAL,    /* a lasting fault is over; `since_us`: when it fired */
-    EVENT_BACKLOG, /* `value`: 1 once a fault holds up messages of `client`, 0 once none is left */
-    EVENT_LATE,    /* a request of `client` that a fault held up reaches `node`; `since_us`: sent */
+    EVENT_BACKLOG, /* `value`: 1 once `client` has delayed messages on their way, 0 once none */
+    /* A message that a fault held up arrives: a request at `node` or, with `detail` 1, a reply from
+     * it. `since_us` is when it was sent. */
+    EVENT_LATE,
 
     EVENT_START,   /* an actor starts; a process comes before its workers */
     EVENT_DIE,     /* an actor dies; workers come before their process */
@@ -96,6 +98,13 @@ static inline struct event event_at(int64_t t_us, enum event_kind kind)
                           .lock = -1,
                           .node = -1,
                           .kind = (uint16_t)kind};
+}
+
+/* Whether its EVENT_FAULT is followed by an EVENT_HEAL, unless the run ends first. */
+static inline bool fault_lasts(const struct fault_spec *spec)
+{
+    return !fault_kinds[spec->kind].instant &&
+           !(spec->kind == FAULT_CRASH && spec->part == PART_WORKER);
 }
 
 /* Where events go. */
