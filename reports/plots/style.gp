@@ -1,0 +1,30 @@
+# What every plot shares. locksim sets `width` and `height` in pixels, and the data, before this.
+# Text from users arrives as placeholders, so scripts set their margins and leave none to gnuplot.
+
+set encoding utf8
+set terminal svg size width, height dynamic noenhanced butt background '#ffffff' \
+    font 'Helvetica Neue, Arial, sans-serif,12'
+
+# Okabe and Ito's colours, which colour-blind people can tell apart.
+blue = '#0072B2'
+sky = '#56B4E9'
+green = '#009E73'
+orange = '#E69F00'
+pale_orange = '#FAE3B0'
+vermilion = '#D55E00'
+ink = '#1F2933'
+grey = '#5F6B7A'
+pale_grey = '#B8C0CA'
+
+set border 1 linecolor rgb pale_grey
+set tics nomirror out scale 0.5 textcolor rgb grey
+set format x '%.10g'
+set format y '%.10g'
+set xlabel textcolor rgb grey offset 0, 0.3
+set ylabel textcolor rgb grey
+set style line 100 linecolor rgb '#E8EBEF' linewidth 1
+set style fill solid noborder
+unset key
+
+across(px) = px / width
+up(px) = px / height
