@@ -18,7 +18,7 @@ shade(s) = s < 0 ? 0xE8EBEF : \
     mix(0xEA, 0x00, s) * 65536 + mix(0xF4, 0x4F, s) * 256 + mix(0xFB, 0x80, s)
 
 plot $cells using 1:2:(0.49):(0.48):(shade($3)) with boxxyerror linecolor rgb variable, \
-     $cells using 1:($4 ? $2 : NaN):(0.47):(0.44) with boxxyerror \
+     $cells using 1:($4 > 0 ? $2 : NaN):(0.47):(0.44) with boxxyerror \
          fillstyle empty linewidth 4 linecolor rgb vermilion, \
      $dark using 1:2:3 with labels textcolor rgb ink, \
      $light using 1:2:3 with labels textcolor rgb '#ffffff', \
