@@ -30,7 +30,7 @@ enum wl_code {
 
 struct wl_error {
     enum wl_code code;
-    char message[256]; /* the action, the object and the reason; never a password */
+    char message[384]; /* the action, the object and the reason; never a password */
 };
 
 /* For wait_ms, and the time left of a key that has no expiry. */
@@ -45,7 +45,6 @@ struct wl_hold {
     const char *name;
     uint64_t token;         /* greater than that of any earlier hold of the lock */
     int64_t valid_until_ms; /* on the clock of wl_now_ms */
-    void *context;          /* from wl_lock_options */
 };
 
 /* Zero or NULL picks the default, so set only what you need. Strings are copied. */
@@ -61,12 +60,16 @@ struct wl_options {
     int64_t renew_every_ms; /* default lease_ms / 3 */
     int64_t timeout_ms;     /* for one Redis command; default 3,000, or less for a short lease */
     int64_t max_hold_ms;    /* a hold that lasts this long is lost; default no cap */
+    double drift;           /* the share of a lease that a holder doesn't count on; default 0.01 */
     int replica_acks;       /* replicas that must confirm a grant or renewal */
+    bool connect_later;     /* wl_open succeeds without Redis */
 
     /* Both run on the client's thread, which renews every lock: return quickly, and make no call
-     * that talks to Redis. The arguments last until the callback returns. */
-    void (*on_lost)(const struct wl_hold *hold, const char *reason);
-    void (*on_renewed)(const struct wl_hold *hold);
+     * that talks to Redis. `hold` lasts until the callback returns. By then its thread may have
+     * unlocked and locked again; the token tells holds apart. */
+    void (*on_lost)(void *context, const struct wl_hold *hold, const char *reason);
+    void (*on_renewed)(void *context, const struct wl_hold *hold);
+    void *context;
 
     const char *tls_ca_file;   /* default: the system's authorities */
     const char *tls_cert_file; /* a client certificate, with tls_key_file */
@@ -76,13 +79,13 @@ struct wl_options {
 
 struct wl_client;
 
-/* Checks the settings and starts the client's thread. It connects when first needed, and again
- * after any failure. */
+/* Checks the settings, starts the client's thread and connects. From then on the client reconnects
+ * by itself. On failure *client is NULL. */
 enum wl_code wl_open(const struct wl_options *options, struct wl_client **client,
                      struct wl_error *error);
 
 /* Ends every wait with WL_CLOSED, releases every lock and frees the client, which may be NULL.
- * No call on the client may start once this one has. */
+ * No call on the client may start once this one has, and no callback runs after it. */
 void wl_close(struct wl_client *client);
 
 /* Ends waits from another thread. Start it zeroed, and leave its field to the library. */
@@ -94,7 +97,6 @@ struct wl_lock_options {
     int64_t wait_ms;        /* 0 tries once; WL_FOREVER waits */
     int64_t fixed_lease_ms; /* this hold's lease, which the watchdog doesn't renew */
     struct wl_canceller *canceller;
-    void *context; /* for the callbacks */
 };
 
 /* Takes the lock, or enters it again if this thread holds it. With NULL options it waits for ever.
