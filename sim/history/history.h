@@ -32,6 +32,8 @@ struct history_entry {
 
 struct history;
 
+#define HISTORY_FILE "history.db"
+
 /* `path` is the file, or the folder that holds history.db. */
 struct history *history_open(const char *path, GError **error);
 void history_close(struct history *history);
@@ -44,6 +46,9 @@ const char *history_path(const struct history *history); /* of the file */
 int history_entry_count(const struct history *history);
 /* It belongs to the history. */
 const struct history_entry *history_entry(const struct history *history, int index);
+
+/* Has SQLite check the structure of the whole file, the parts that only the views use included. */
+bool history_verify_pages(struct history *history, GError **error);
 
 /* Visits an entry's finished runs whose seeds lie in the range, in order of seed. The visitor may
  * call history_events(). Returns false only on an error. */

@@ -16,8 +16,10 @@ struct run_record {
     int64_t simulated_us;
     int64_t wall_us;
     int64_t uncertainty_us;
-    int64_t doubtful; /* violations left out, because they are within the uncertainty */
-    bool kept;        /* its events are in the history */
+    int64_t doubtful;     /* violations left out, because they are within the uncertainty */
+    property_set doubted; /* the properties that they are of */
+    bool failed;          /* on its own it would fail: an unexpected violation, or a broken limit */
+    bool kept;            /* its events are in the history */
 
     const struct violation *violations; /* in order of start */
     size_t violation_count;
