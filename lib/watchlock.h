@@ -68,7 +68,7 @@ struct wl_options {
      * that talks to Redis. `hold` lasts until the callback returns. By then its thread may have
      * unlocked and locked again; the token tells holds apart. */
     void (*on_lost)(void *context, const struct wl_hold *hold, const char *reason);
-    void (*on_renewed)(void *context, const struct wl_hold *hold);
+    void (*on_renewed)(void *context, const struct wl_hold *hold, int64_t round_trip_us);
     void *context;
 
     const char *tls_ca_file;   /* default: the system's authorities */
