@@ -48,6 +48,18 @@ void append_markup_printf(GString *out, const char *format, ...)
     append_printable(out, markup->str, TRUE);
 }
 
+void append_markdown(GString *out, const char *text)
+{
+    g_autoptr(GString) printable = g_string_new(NULL);
+    append_printable(printable, text, FALSE);
+    for (const char *next = printable->str; *next != '\0'; next++) {
+        if (strchr("\\`*_[]<>|#&~$", *next) != NULL) {
+            g_string_append_c(out, '\\');
+        }
+        g_string_append_c(out, *next);
+    }
+}
+
 void append_wrapped(GString *out, const char *text, const char *indent, int width)
 {
     g_auto(GStrv) words = g_strsplit(text, " ", -1);

@@ -12,6 +12,8 @@ void append_printable(GString *out, const char *text, gboolean keep_lines);
 void append_markup(GString *out, const char *text);
 /* Like printf, with every argument escaped for markup. */
 void append_markup_printf(GString *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Text for Markdown, within a line or a table's cell. */
+void append_markdown(GString *out, const char *text);
 /* Breaks at spaces to stay within `width` columns, and starts each line with `indent`. */
 void append_wrapped(GString *out, const char *text, const char *indent, int width);
 
