@@ -1,0 +1,11 @@
+/* redis() and redis_at(): a task's connections, and commands and replies as Lua values. */
+#pragma once
+
+#include "sim/locks/lua/task.h"
+
+void connections_free(struct task *task);
+
+/* The node that the script numbers from 1 at this stack index. */
+int check_node(lua_State *lua, int index);
+
+extern const luaL_Reg redis_functions[];
