@@ -4,13 +4,6 @@
 #include "reports/reports.h"
 #include "reports/text.h"
 
-char *first_story(struct history *history, const struct results *results, int index, bool colour,
-                  GError **error)
-{
-    (void)history, (void)results, (void)index, (void)colour, (void)error;
-    return g_strdup("");
-}
-
 bool report_write(struct history *history, const struct results *results, const char *folder,
                   char **warning, GError **error)
 {
