@@ -6,11 +6,15 @@
 
 /* The longest duration that can be written: 100 years. */
 #define DURATION_MAX_US (HOUR * 24 * 365 * 100)
+/* The greatest that every JSON reader keeps exactly. */
+#define SEED_MAX ((INT64_C(1) << 53) - 1)
 
 /* Reads "30s", "30 s", "1.5s", "1m30s", "-2s" and the like; the error gives the cause alone. */
 bool duration_parse(const char *text, int64_t *us, GError **error);
 /* Reads a duration or "A..B". */
 bool duration_parse_range(const char *text, struct range *us, GError **error);
+/* Reads a whole number from `low` to `high`, which may be written as 10_000. */
+bool count_parse(const char *text, int64_t low, int64_t high, int64_t *count, GError **error);
 /* Reads a count N, which means 1..N, or "A..B". */
 bool seeds_parse(const char *text, struct range *seeds, GError **error);
 

@@ -71,6 +71,7 @@ struct redis_settings {
     enum topology topology;
     int nodes; /* node i is called redis-(i+1); redis-1 starts as the primary */
     struct range replication_lag_us;
+    int64_t failover_after_us; /* sentinel and cluster: the silence that marks a server as down */
     bool aof;
     char **config; /* name, value, name, value, ..., NULL */
 };
@@ -185,7 +186,7 @@ struct scenario {
     int64_t duration_us;
     struct range seeds;
     double speed; /* what every duration here has been divided by: 1 without `--speed` */
-    bool live; /* it can only run in the live engine, or asks to with `engine: live` */
+    bool live;    /* it can only run in the live engine, or asks to with `engine: live` */
     struct group *groups;
     int group_count;
     struct client_spec *clients;
