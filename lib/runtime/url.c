@@ -77,9 +77,10 @@ static const char *parse_database(const char *text, struct wl_url *url)
     if (text == NULL || *text == '\0') {
         return NULL;
     }
-    if (url->database != 0) {
+    if (url->names_database) {
         return "it names the database twice";
     }
+    url->names_database = true;
     if (!parse_number(text, 0, INT_MAX, &url->database)) {
         return "the database must be a number, as in redis://host/2";
     }

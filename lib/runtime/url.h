@@ -16,6 +16,7 @@ struct wl_url {
     struct wl_address hosts[WL_URL_MAX_HOSTS];
     int host_count;
     int database;
+    bool names_database;
     const char *user;
     const char *password;
     const char *master;
