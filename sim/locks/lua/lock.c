@@ -131,7 +131,10 @@ static bool begin_hold(struct task *worker)
 static void end_hold(struct handle *handle)
 {
     handle_set_held(handle, false);
-    g_clear_pointer(&handle->renewer, task_end);
+    if (handle->renewer != NULL) {
+        subscriptions_close(handle->script, handle->renewer);
+        task_end(g_steal_pointer(&handle->renewer));
+    }
 }
 
 static void answer(struct task *task, enum outcome outcome, int64_t token)
@@ -382,7 +385,8 @@ static void stop(void *state)
     while (script->tasks.length > 0) {
         task_end(g_queue_peek_head(&script->tasks));
     }
-    subscriptions_free(script);
+    subscriptions_close(script, NULL);
+    g_hash_table_unref(script->subscribed);
     vm_free(script->vm);
     g_hash_table_unref(script->held);
     g_hash_table_unref(script->handles);
@@ -404,6 +408,7 @@ static void *start(struct host *host)
         .handles = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .held = g_hash_table_new(slice_hash, slice_equal),
         .raised = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .subscribed = g_hash_table_new(NULL, NULL),
         .command = g_string_new(NULL),
     };
     lua_State *lua = script->lua = vm_state(script->vm);

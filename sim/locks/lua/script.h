@@ -25,8 +25,9 @@ struct script {
     GHashTable *raised;     /* every error text that waiting calls have raised */
     GQueue tasks;
     GQueue subscriptions;
-    GString *command; /* scratch */
-    bool loaded;      /* the file has run to its end */
+    GHashTable *subscribed; /* the same, by the address of their table */
+    GString *command;       /* scratch */
+    bool loaded;            /* the file has run to its end */
     bool has_spawned;
     bool failed; /* the state must not be touched any more */
 };

@@ -3,15 +3,16 @@
 #include "sim/locks/lua/redis.h"
 #include "sim/servers/resp.h"
 
-/* The registry's table from each open subscription's Lua object to its struct. */
-#define OPEN "subscriptions"
 /* Redis, too, drops a subscriber that falls far behind. */
 #define MAX_UNREAD 10000
 
 struct subscription {
     struct script *script;
     GList entry;
-    struct link *link; /* NULL once it has closed */
+    struct link *link;           /* NULL once it has closed */
+    const struct task *watchdog; /* the hold's watchdog that opened it, or NULL */
+    const void *object;          /* its Lua table, once confirmed */
+    int reference;
     bool confirmed;
     GQueue messages; /* of GBytes */
     GQueue waiters;  /* tasks */
@@ -21,21 +22,6 @@ static void hang_up(struct subscription *subscription)
 {
     if (subscription->link != NULL) {
         subscription->script->host->ops->close(g_steal_pointer(&subscription->link));
-    }
-}
-
-static void subscription_free(struct subscription *subscription)
-{
-    hang_up(subscription);
-    g_queue_clear_full(&subscription->messages, (GDestroyNotify)g_bytes_unref);
-    g_queue_unlink(&subscription->script->subscriptions, &subscription->entry);
-    g_free(subscription);
-}
-
-void subscriptions_free(struct script *script)
-{
-    while (script->subscriptions.length > 0) {
-        subscription_free(g_queue_peek_head(&script->subscriptions));
     }
 }
 
@@ -72,19 +58,41 @@ static void dismiss_waiters(struct subscription *subscription)
     }
 }
 
+static void subscription_free(struct subscription *subscription)
+{
+    struct script *script = subscription->script;
+    hang_up(subscription);
+    dismiss_waiters(subscription);
+    g_hash_table_remove(script->subscribed, subscription->object);
+    if (!script->failed) {
+        luaL_unref(script->lua, LUA_REGISTRYINDEX, subscription->reference);
+    }
+    g_queue_clear_full(&subscription->messages, (GDestroyNotify)g_bytes_unref);
+    g_queue_unlink(&script->subscriptions, &subscription->entry);
+    g_free(subscription);
+}
+
+void subscriptions_close(struct script *script, const struct task *watchdog)
+{
+    for (GList *entry = script->subscriptions.head; entry != NULL;) {
+        struct subscription *subscription = entry->data;
+        entry = entry->next;
+        if (watchdog == NULL || subscription->watchdog == watchdog) {
+            subscription_free(subscription);
+        }
+    }
+}
+
 static void stop_reading(struct task *task)
 {
     g_queue_remove(&((struct subscription *)task->awaited)->waiters, task);
 }
 
-/* Pushes OPEN and its entry for the first argument. NULL means that the script has closed it. */
+/* NULL means that the script has closed it. */
 static struct subscription *look_up(lua_State *lua)
 {
     luaL_argexpected(lua, lua_istable(lua, 1), 1, "subscription");
-    lua_getfield(lua, LUA_REGISTRYINDEX, OPEN);
-    lua_pushvalue(lua, 1);
-    lua_rawget(lua, -2);
-    return lua_touserdata(lua, -1);
+    return g_hash_table_lookup(task_of(lua)->script->subscribed, lua_topointer(lua, 1));
 }
 
 static int next_message(lua_State *lua)
@@ -110,10 +118,6 @@ static int close_subscription(lua_State *lua)
 {
     struct subscription *subscription = look_up(lua);
     if (subscription != NULL) {
-        lua_pushvalue(lua, 1);
-        lua_pushnil(lua);
-        lua_rawset(lua, -4);
-        dismiss_waiters(subscription);
         subscription_free(subscription);
     }
     return 0;
@@ -133,11 +137,11 @@ static void return_object(struct task *task)
         lua_setfield(lua, -2, "__index");
     }
     lua_setmetatable(lua, -2);
-    luaL_getsubtable(lua, LUA_REGISTRYINDEX, OPEN);
-    lua_pushvalue(lua, -2);
-    lua_pushlightuserdata(lua, task->awaited);
-    lua_rawset(lua, -3);
-    lua_pop(lua, 1);
+    struct subscription *subscription = task->awaited;
+    subscription->object = lua_topointer(lua, -1);
+    g_hash_table_insert(task->script->subscribed, (void *)subscription->object, subscription);
+    lua_pushvalue(lua, -1);
+    subscription->reference = luaL_ref(lua, LUA_REGISTRYINDEX);
     task->stop_waiting = stop_reading;
     task_return(task);
 }
@@ -223,7 +227,11 @@ static int subscribe(lua_State *lua)
                  script->subscriptions.length);
     }
     struct subscription *subscription = g_new(struct subscription, 1);
-    *subscription = (struct subscription){.script = script, .entry = {.data = subscription}};
+    *subscription = (struct subscription){
+        .script = script,
+        .entry = {.data = subscription},
+        .watchdog = task->part.kind == PART_WATCHDOG && task->handle != NULL ? task : NULL,
+        .reference = LUA_NOREF};
     g_queue_push_tail_link(&script->subscriptions, &subscription->entry);
     g_queue_push_tail(&subscription->waiters, task);
     subscription->link = host->ops->connect(host, node, task->part, (struct part){PART_PROCESS, 0},

@@ -4,6 +4,10 @@
 
 #include "sim/locks/lua/script.h"
 
-void subscriptions_free(struct script *script);
+struct task;
+
+/* Those that a hold's watchdog opened, since it is stopped with no chance to; or, with NULL, all.
+ */
+void subscriptions_close(struct script *script, const struct task *watchdog);
 
 extern const luaL_Reg subscription_functions[];
