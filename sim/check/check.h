@@ -26,6 +26,7 @@ struct findings {
     const struct violation *violations; /* in order of start; they belong to the check */
     size_t count;
     size_t doubtful; /* left out, because they are within the run's uncertainty */
+    property_set doubtful_properties;
 };
 
 struct check;
