@@ -77,6 +77,7 @@ struct host;
 struct host_ops {
     int64_t (*now_us)(struct host *host); /* monotonic */
     int64_t (*wall_us)(struct host *host);
+    double (*rate)(struct host *host); /* of both, under the drift of the moment */
 
     struct alarm *(*alarm_new)(struct host *host, struct part part, void (*ring)(void *context),
                                void *context);
@@ -93,6 +94,8 @@ struct host_ops {
     /* What was sent still arrives. The handler is not called again. */
     void (*close)(struct link *link);
 
+    /* Starts the workers of a lock that `starts_slowly`. Once in each life. */
+    void (*ready)(struct host *host);
     void (*report)(struct host *host, const struct report *report);
     /* Ends the run with this error, which the host takes. */
     void (*fail)(struct host *host, GError *error);
@@ -128,6 +131,8 @@ struct lock_type {
                   bool begins);
     /* It never looks at how many subscribers a channel has, which lets an engine save work. */
     bool ignores_subscriber_counts;
+    /* It takes no calls until it has said `ready`. */
+    bool starts_slowly;
 };
 
 extern const struct lock_type watchlock_lock;

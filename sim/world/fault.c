@@ -70,7 +70,7 @@ static void heal_what_died(const GQueue *faults)
 static void act_on_workers(const struct fault *fault, bool begins)
 {
     struct process *process = fault->process;
-    for (int i = 0; i < process->host.group->threads && process->alive; i++) {
+    for (int i = 0; i < process->host.group->threads && process->ready; i++) {
         struct worker *worker = &process->workers[i];
         if (!hits(fault, worker) || worker->alive != begins) {
             continue;
@@ -163,6 +163,12 @@ static void heal(void *context)
     act(fault, false);
 }
 
+bool node_is_open_to(const struct world *world, int node, const struct fault_spec *spec)
+{
+    return !world->nodes[node].retired &&
+           (world->ops->can_fault == NULL || world->ops->can_fault(world->stage, spec, node));
+}
+
 static bool can_act(const struct fault *fault)
 {
     const struct fault_spec *spec = fault->spec;
@@ -172,10 +178,8 @@ static bool can_act(const struct fault *fault)
     bool needs_life = !is_of_the_network(spec) && spec->kind != FAULT_CLOCK_JUMP &&
                       spec->kind != FAULT_CLOCK_DRIFT && spec->kind != FAULT_FAILOVER;
     if (process == NULL) {
-        const struct node *node = &world->nodes[fault->node];
-        return !node->retired && (node->up || !needs_life) &&
-               (world->ops->can_fault == NULL ||
-                world->ops->can_fault(world->stage, spec, fault->node));
+        return (world->nodes[fault->node].up || !needs_life) &&
+               node_is_open_to(world, fault->node, spec);
     }
     if (!hits_workers(spec)) {
         return process->alive || !needs_life;

@@ -21,4 +21,6 @@ struct fault {
 /* Fires a copy, with the fields before `since_us` set. Returns false if it had nothing to act on.
  */
 bool fault_fire(const struct fault *plan);
+/* Whether the node is still there, and its stage has anything for this fault to act on. */
+bool node_is_open_to(const struct world *world, int node, const struct fault_spec *spec);
 void faults_free(struct world *world);

@@ -83,6 +83,14 @@ static void empty(struct pipe *pipe)
     }
 }
 
+static void bind_to_stage(struct link *link)
+{
+    if (!link->bound && !link->broken) {
+        link->bound = true;
+        link->references++;
+    }
+}
+
 /* The caller holds a reference. */
 static void lose_far_end(struct link *link)
 {
@@ -172,8 +180,7 @@ static void request_arrives(void *context)
         shut_now(link);
         message_free(message);
     } else {
-        link->references += !link->bound;
-        link->bound = true;
+        bind_to_stage(link);
         world->ops->request(world->stage, &message->request);
     }
 }
@@ -320,6 +327,7 @@ int link_node(const struct link *link)
 
 void **link_stage_data(struct link *link)
 {
+    bind_to_stage(link);
     return &link->stage_data;
 }
 

@@ -42,6 +42,11 @@ static int64_t host_wall_us(struct host *host)
     return WORLD_EPOCH_US + process_now_us(process) + process->clock.wall_offset_us;
 }
 
+static double host_rate(struct host *host)
+{
+    return ((struct process *)host)->clock.rate;
+}
+
 static void alarm_due(void *context)
 {
     struct alarm *alarm = context;
@@ -99,6 +104,15 @@ static struct link *host_connect(struct host *host, int node, struct part sender
                      receiver, handler, context);
 }
 
+static void host_ready(struct host *host)
+{
+    struct process *process = (struct process *)host;
+    process->ready = true;
+    for (int i = 0; i < host->group->threads; i++) {
+        worker_start(&process->workers[i]);
+    }
+}
+
 static void host_report(struct host *host, const struct report *report)
 {
     worker_hear(&((struct process *)host)->workers[report->thread - 1], report);
@@ -112,12 +126,14 @@ static void host_fail(struct host *host, GError *error)
 static const struct host_ops host_ops = {
     .now_us = host_now_us,
     .wall_us = host_wall_us,
+    .rate = host_rate,
     .alarm_new = alarm_new,
     .alarm_set = alarm_set,
     .alarm_free = alarm_free,
     .connect = host_connect,
     .send = link_send,
     .close = link_close,
+    .ready = host_ready,
     .report = host_report,
     .fail = host_fail,
 };
@@ -154,8 +170,8 @@ void process_start(struct process *process)
 
     process->lock_type = world->ops->lock_type(world->stage, host->group);
     process->lock = process->lock_type->start(host);
-    for (int i = 0; i < host->group->threads; i++) {
-        worker_start(&process->workers[i]);
+    if (!process->lock_type->starts_slowly) {
+        host_ready(host);
     }
 }
 
@@ -164,7 +180,7 @@ void process_stop(struct process *process)
     if (!process->alive) {
         return;
     }
-    process->alive = false;
+    process->alive = process->ready = false;
     links_mute(process);
     for (int i = 0; i < process->host.group->threads; i++) {
         worker_stop(&process->workers[i]);

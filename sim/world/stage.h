@@ -44,15 +44,16 @@ struct stage_ops {
     const struct lock_type *(*lock_type)(void *stage, const struct group *group);
     /* Requests of one link come in order, and never while the server is paused or down. */
     void (*request)(void *stage, struct request *request);
-    /* A link that has brought requests is over. The stage gives back those that it still has, and
-     * forgets the link. */
+    /* A link that the stage knows, from a request or link_stage_data(), is over. The stage gives
+     * back the requests that it still has, and forgets the link. */
     void (*hang_up)(void *stage, struct link *link);
     /* Answers what can be answered, because a fault or the run's end comes next. */
     void (*settle)(void *stage);
     /* Does the server's side of a fault; the world has done the network's. Not called for
      * `partition`, `delay` and `reset`. */
     void (*fault)(void *stage, const struct server_fault *fault);
-    /* Optional: whether this fault has anything to act on now. */
+    /* Optional: whether this fault has anything to act on now. It also picks the nodes that
+     * `target: replica` draws from. */
     bool (*can_fault)(void *stage, const struct fault_spec *spec, int node);
 };
 
@@ -81,8 +82,9 @@ void world_fail(struct world *world, GError *error);
 int64_t world_server_clock_us(const struct world *world, int node);
 int64_t world_server_reaches_us(const struct world *world, int node, int64_t reading_us);
 bool world_server_is_up(const struct world *world, int node);
-/* The node that NODE_PRIMARY and `target: primary` mean. Setting it records EVENT_PROMOTE. */
+/* The node that NODE_PRIMARY and `target: primary` mean. Promoting also records EVENT_PROMOTE. */
 int world_primary(const struct world *world);
+void world_set_primary(struct world *world, int node);
 void world_promote(struct world *world, int node);
 /* The server is gone for good, as after a failover: its links close and faults pass it by. */
 void world_retire(struct world *world, int node);
@@ -100,7 +102,7 @@ void link_push(struct link *link, const char *bytes, size_t size, int64_t t_us);
 /* The server closes its end, behind what it has sent. `hang_up` follows. */
 void link_shut(struct link *link);
 int link_node(const struct link *link);
-/* A pointer for the stage's own use, NULL at first. */
+/* A pointer for the stage's own use, NULL at first. From this call on, `hang_up` is due. */
 void **link_stage_data(struct link *link);
 
 /* A link from one server to another, such as a replica's to its primary, with `replication-lag` for

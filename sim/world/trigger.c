@@ -120,7 +120,7 @@ static struct victim choose(struct trigger *trigger)
         return (struct victim){.node = world->primary};
     case TARGET_REPLICA:
         for (int node = 0; node < world->scenario->redis.nodes; node++) {
-            if (node != world->primary && !world->nodes[node].retired) {
+            if (node != world->primary && node_is_open_to(world, node, trigger->spec)) {
                 consider(&draw, (struct victim){.node = node});
             }
         }
@@ -213,7 +213,8 @@ static bool is_moment(const struct moment *when, const struct message *message)
     if (when->command == NULL) {
         return purpose->operation == when->operation && purpose->first;
     }
-    return g_strcmp0(when->command, message->command) == 0 &&
+    bool any = message->request.link->node != NODE_RESOURCE && g_str_equal(when->command, "ANY");
+    return (any || g_strcmp0(when->command, message->command) == 0) &&
            (when->operation == OP_NONE || when->operation == purpose->operation);
 }
 

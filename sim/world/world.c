@@ -237,9 +237,14 @@ int world_primary(const struct world *world)
     return world->primary;
 }
 
-void world_promote(struct world *world, int node)
+void world_set_primary(struct world *world, int node)
 {
     world->primary = node;
+}
+
+void world_promote(struct world *world, int node)
+{
+    world_set_primary(world, node);
     struct event event = event_at(world_now_us(world), EVENT_PROMOTE);
     event.node = node;
     journal_add(&world->journal, &event);

@@ -23,6 +23,7 @@ struct process {
     struct host host; /* first, so that a host is its process */
     struct world *world;
     bool alive;
+    bool ready; /* its workers have started */
     const struct lock_type *lock_type;
     void *lock;
     struct worker *workers;

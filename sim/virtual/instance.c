@@ -1,0 +1,231 @@
+#include "sim/virtual/instance.h"
+
+#include <string.h>
+
+#include "sim/servers/observer.h"
+#include "sim/servers/preload.h"
+
+/* A server has been up for a day when a run starts, so no lock takes it for freshly restarted. */
+#define FIRST_START_US (WORLD_EPOCH_US - 24 * HOUR)
+#define NEVER_S "2000000000"
+
+/* Whatever the server would do on a real timer is turned off, since no seed could replay it. */
+static const char fixed_arguments[] =
+    "--user default on nopass ~* &* +@all -@admin -@dangerous +info +role +debug|sleep "
+    "--user simulator on nopass ~* &* +@all "
+    "--client-output-buffer-limit pubsub 0 0 0 --client-output-buffer-limit replica 0 0 0 "
+    "--slowlog-log-slower-than -1 --jemalloc-bg-thread no --activerehashing no --loglevel warning "
+    "--appendfsync no --auto-aof-rewrite-percentage 0 "
+    "--repl-diskless-sync no --repl-timeout " NEVER_S " --repl-ping-replica-period " NEVER_S;
+
+const char *settings_value(const struct redis_settings *settings, const char *name,
+                           const char *otherwise)
+{
+    for (char **pair = settings->config; pair != NULL && *pair != NULL; pair += 2) {
+        if (strcmp(pair[0], name) == 0) {
+            return pair[1];
+        }
+    }
+    return otherwise;
+}
+
+static char **arguments_for(const struct redis_settings *settings,
+                            const struct server_version *version)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    for (char **pair = settings->config; pair != NULL && *pair != NULL; pair += 2) {
+        g_autofree char *option = g_strconcat("--", pair[0], NULL);
+        g_strv_builder_add_many(words, option, pair[1], NULL);
+    }
+    g_auto(GStrv) fixed = g_strsplit(fixed_arguments, " ", 0);
+    g_strv_builder_addv(words, (const char **)fixed);
+    g_autofree char *notifications = g_strconcat(
+        OBSERVER_NOTIFICATIONS, settings_value(settings, "notify-keyspace-events", ""), NULL);
+    g_strv_builder_add_many(words, "--notify-keyspace-events", notifications, "--appendonly",
+                            settings->aof ? "yes" : "no", NULL);
+    if (settings->topology == TOPOLOGY_REPLICATED) {
+        /* The end of a snapshot is noticed on this timer. */
+        g_strv_builder_add_many(words, "--hz", "500", NULL);
+    }
+    if (version->major >= 7) {
+        g_strv_builder_add_many(words, "--enable-debug-command", "yes", "--latency-tracking", "no",
+                                NULL);
+    }
+    return g_strv_builder_end(words);
+}
+
+struct instance *instance_new(const char *program, int number, GError **error)
+{
+    struct server *server = server_new(program, error);
+    if (server == NULL) {
+        return NULL;
+    }
+    struct instance *instance = g_new0(struct instance, 1);
+    instance->peer.server = server;
+    instance->number = number;
+    return instance;
+}
+
+bool instance_runs(const struct instance *instance)
+{
+    return instance->shared != NULL;
+}
+
+void instance_kill(struct instance *instance, bool keeps_data)
+{
+    server_kill(instance->peer.server);
+    g_clear_pointer(&instance->shared, connection_close);
+    g_clear_pointer(&instance->tap, connection_close);
+    g_clear_pointer(&instance->admin, connection_close);
+    if (!keeps_data) {
+        server_wipe(instance->peer.server);
+    }
+    instance->spoiled = true;
+}
+
+void instance_free(struct instance *instance)
+{
+    instance_kill(instance, false);
+    server_free(instance->peer.server);
+    g_clear_error(&instance->peer.error);
+    g_strfreev(instance->arguments);
+    g_free(instance);
+}
+
+struct connection *instance_connect_admin(struct instance *instance)
+{
+    struct connection *connection = connection_open(&instance->peer, -1);
+    connection_call(connection, "AUTH", "simulator", "-");
+    return connection;
+}
+
+bool instance_queue_clock(struct instance *instance, struct connection *connection,
+                          int64_t clock_us)
+{
+    if (clock_us == instance->clock_us) {
+        return false;
+    }
+    instance->clock_us = clock_us;
+    /* Redis truncates to microseconds, hence the half at the end. */
+    char command[] = "*3\r\n$5\r\nDEBUG\r\n$5\r\nSLEEP\r\n$18\r\n0000000000.0000005\r\n";
+    for (char *digit = command + sizeof command - 5; clock_us > 0; digit--) {
+        if (*digit != '.') {
+            *digit = (char)('0' + clock_us % 10);
+            clock_us /= 10;
+        }
+    }
+    g_string_append_len(connection->out, command, sizeof command - 1);
+    return true;
+}
+
+static void set_clock(struct instance *instance, int64_t clock_us)
+{
+    if (instance_queue_clock(instance, instance->admin, clock_us)) {
+        connection_read(instance->admin);
+    }
+}
+
+/* Redis reads every ready socket in one turn of its loop, and writes before the next. */
+void instance_quiesce(struct instance *instance)
+{
+    connection_call(instance->admin, "PING");
+    connection_call(instance->admin, "PING");
+}
+
+int64_t instance_info(struct instance *instance, const char *section, const char *name)
+{
+    struct slice info = connection_call(instance->admin, "INFO", section);
+    g_autofree char *label = g_strconcat("\n", name, ":", NULL);
+    const char *line = g_strstr_len(info.bytes, (gssize)info.size, label);
+    return line != NULL ? g_ascii_strtoll(line + strlen(label), NULL, 10) : -1;
+}
+
+static void start(struct instance *instance, int64_t clock_us)
+{
+    struct peer *peer = &instance->peer;
+    instance->clock_us = clock_us;
+    g_autofree char *clock = g_strdup_printf(CLOCK_START_VARIABLE "=%" G_GINT64_FORMAT " %d",
+                                             clock_us, instance->starts++ << 8 | instance->number);
+    if (peer->error == NULL && preload_link(peer->server, &peer->error)) {
+        server_start(peer->server, (const char *const *)instance->arguments,
+                     (const char *[]){PRELOAD_ENVIRONMENT, clock, NULL}, &peer->error);
+    }
+    instance->shared = connection_open(peer, -1);
+    instance->tap = connection_open(peer, -1);
+    instance->admin = instance_connect_admin(instance);
+    connection_call(instance->admin, "DEBUG", "SET-ACTIVE-EXPIRE", "0");
+    connection_call(instance->shared, "PING");
+    connection_call(instance->tap, "PING");
+}
+
+static void start_listening(struct instance *instance)
+{
+    connection_call(instance->tap, "PSUBSCRIBE", TAP_PATTERN);
+    connection_call(instance->tap, "SUBSCRIBE", TAP_MARKER);
+}
+
+void instance_restart(struct instance *instance, int64_t clock_us)
+{
+    start(instance, clock_us);
+    start_listening(instance);
+}
+
+static bool proof_has_left(struct instance *instance, int64_t passed_us, const char *pttl)
+{
+    set_clock(instance, FIRST_START_US + passed_us);
+    return slice_is(connection_call(instance->admin, "PTTL", "proof"), pttl);
+}
+
+/* Its time is read first: without the library, setting the clock would sleep for 60 years. */
+static bool follows_the_clock(struct instance *instance)
+{
+    if (instance_info(instance, "server", "server_time_usec") != FIRST_START_US) {
+        return false;
+    }
+    connection_call(instance->admin, "SET", "proof", "", "PX", "3600000");
+    return proof_has_left(instance, 999, ":3600000\r\n") &&
+           proof_has_left(instance, HOUR + 999, ":0\r\n") &&
+           proof_has_left(instance, HOUR + MILLISECOND, ":-2\r\n");
+}
+
+static void start_afresh(struct instance *instance, const struct server_version *version)
+{
+    instance_kill(instance, false);
+    g_clear_error(&instance->peer.error);
+    instance->starts = 0;
+    start(instance, FIRST_START_US);
+    if (!follows_the_clock(instance)) {
+        error_set(&instance->peer.error, ERROR_RUN,
+                  "cannot run %s in virtual time: it doesn't follow the preloaded clock. A static "
+                  "build can't, nor one that keeps time by the processor's counter. Name another "
+                  "with --redis-server, or use --engine live",
+                  version->text);
+    }
+    start_listening(instance);
+    instance->spoiled = false;
+}
+
+static void clear(struct instance *instance)
+{
+    connection_call(instance->admin, "REPLICAOF", "NO", "ONE");
+    connection_call(instance->admin, "FLUSHALL", "SYNC");
+    connection_call(instance->admin, "SCRIPT", "FLUSH", "SYNC");
+}
+
+void instance_prepare(struct instance *instance, const struct redis_settings *settings,
+                      const struct server_version *version)
+{
+    char **arguments = arguments_for(settings, version);
+    bool fits = instance_runs(instance) && !instance->spoiled && instance->peer.error == NULL &&
+                g_strv_equal((const char *const *)arguments, (const char **)instance->arguments);
+    g_strfreev(instance->arguments);
+    instance->arguments = arguments;
+    if (fits) {
+        clear(instance);
+    } else {
+        start_afresh(instance, version);
+    }
+    /* An append-only file would bring an earlier run's scripts back. */
+    instance->spoiled |= settings->aof;
+    set_clock(instance, WORLD_EPOCH_US);
+}

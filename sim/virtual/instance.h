@@ -1,0 +1,48 @@
+/* A real server under the virtual clock, with the simulator's own connections to it. It serves one
+ * run after another, and is replaced only when a run has left a trace that cannot be cleared. */
+#pragma once
+
+#include "sim/scenario/scenario.h"
+#include "sim/virtual/connection.h"
+
+/* The tap's subscriptions. No lock would write the pattern this way, so it stays the tap's own. */
+#define TAP_PATTERN "__keyspace@0_?:*"
+#define TAP_MARKER "\001"
+
+struct instance {
+    struct peer peer;
+    struct connection *shared; /* a confined user's, for most of the clients' commands */
+    struct connection *tap;    /* hears notifications, markers and published messages */
+    struct connection *admin;
+    int64_t clock_us; /* as last set, since 1970 */
+    int number;
+    int starts; /* since it was last started afresh */
+    char **arguments;
+    bool spoiled; /* the next run needs a new one */
+};
+
+/* Servers of different numbers get different run_ids. */
+struct instance *instance_new(const char *program, int number, GError **error);
+void instance_free(struct instance *instance);
+
+/* Makes it an empty primary at the run's start. These leave failures in peer.error. */
+void instance_prepare(struct instance *instance, const struct redis_settings *settings,
+                      const struct server_version *version);
+void instance_kill(struct instance *instance, bool keeps_data);
+void instance_restart(struct instance *instance, int64_t clock_us);
+bool instance_runs(const struct instance *instance);
+
+/* A connection that may do anything. */
+struct connection *instance_connect_admin(struct instance *instance);
+/* Queues the command that sets the clock, unless it shows that time. Returns whether it did. */
+bool instance_queue_clock(struct instance *instance, struct connection *connection,
+                          int64_t clock_us);
+/* Returns once the server has acted on all that was sent to it, on any connection, and has written
+ * all that follows from it. */
+void instance_quiesce(struct instance *instance);
+/* The number after `name:` in a section of INFO, or -1. */
+int64_t instance_info(struct instance *instance, const char *section, const char *name);
+
+/* A value from the scenario's redis.config. */
+const char *settings_value(const struct redis_settings *settings, const char *name,
+                           const char *otherwise);
