@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "reports/text.h"
-#include "sim/scenario/duration.h"
 #include "sim/scenario/names.h"
 
 enum tone verdict_tone(enum verdict verdict)
@@ -57,6 +56,11 @@ int64_t faults_fired(const struct result *result)
     return fired;
 }
 
+struct duration_text simulated_text(double simulated_s)
+{
+    return duration_rounded((int64_t)MIN(simulated_s * SECOND, FOREVER / 2));
+}
+
 static void append_counts(GString *out, const struct result *result, property_set set,
                           const char *lead)
 {
@@ -93,7 +97,7 @@ struct table *overview_table(const struct results *results)
         table_row(table, verdict_tone(result->verdict), verdict_word(result->verdict),
                   result->entry.scenario->name, count_grouped(result->seeds).text,
                   count_grouped(result->holds).text, count_grouped(faults_fired(result)).text,
-                  duration_rounded((int64_t)MIN(result->simulated_s * SECOND, FOREVER - 1)).text,
+                  simulated_text(result->simulated_s).text,
                   duration_rounded(result->entry.wall_us).text, violations);
     }
     return table;

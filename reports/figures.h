@@ -3,6 +3,7 @@
 #pragma once
 
 #include "reports/table.h"
+#include "sim/scenario/duration.h"
 #include "sim/search/result.h"
 
 enum tone verdict_tone(enum verdict verdict);
@@ -13,6 +14,7 @@ char *results_headline(const struct results *results);
 /* The command that replays the result's first unexpected violation; NULL if it has none. */
 char *failure_replay_command(const struct result *result);
 int64_t faults_fired(const struct result *result);
+struct duration_text simulated_text(double simulated_s);
 
 /* One row for each result, in order. */
 struct table *overview_table(const struct results *results);

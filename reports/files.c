@@ -4,11 +4,12 @@
 
 bool file_write(const char *folder, const char *name, const GString *text, GError **error)
 {
-    if (g_mkdir_with_parents(folder, 0777) != 0) {
-        return error_set(error, ERROR_RUN, "cannot make the folder %s: %s", folder,
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *parent = g_path_get_dirname(path);
+    if (g_mkdir_with_parents(parent, 0777) != 0) {
+        return error_set(error, ERROR_RUN, "cannot make the folder %s: %s", parent,
                          g_strerror(errno));
     }
-    g_autofree char *path = g_build_filename(folder, name, NULL);
     g_autoptr(GError) cause = NULL;
     /* No waiting for the disk: there are thousands, and the history can make them all again. */
     GFileSetContentsFlags flags =

@@ -93,7 +93,6 @@ static void set_frame(struct plot *plot, const struct grid *grid)
     plot_set(plot, "left", left_px);
     plot_set(plot, "columns", grid->columns);
     plot_set(plot, "rows", grid->rows);
-    plot_set_text(plot, "heading", map->title);
     plot_set_text(plot, "caption", caption);
     plot_set_text(plot, "x_title", map->x_title);
     plot_set_text(plot, "y_title", map->y_title);

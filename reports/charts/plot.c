@@ -23,6 +23,7 @@ struct plot *plot_new(const char *script, const char *name, const char *title, c
                           .table = g_string_new(NULL),
                           .texts = g_ptr_array_new_with_free_func(g_free)};
     g_string_printf(plot->table, "series\tlabel\t%s\n", columns);
+    plot_set_text(plot, "heading", title);
     return plot;
 }
 
@@ -98,7 +99,7 @@ void plot_add_row(struct plot *plot, const char *label, const double *numbers, s
 
 int label_width_px(const char *text)
 {
-    return 7 * text_width(text);
+    return LABEL_COLUMN_PX * text_width(text);
 }
 
 /* If `*text` starts with `open`, moves it past the next `close`. */

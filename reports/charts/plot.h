@@ -41,6 +41,7 @@ bool plots_draw(struct plot *const *plots, size_t count, GError **error);
 bool plot_save(const struct plot *plot, const char *folder, GError **error);
 
 /* The room that a label needs in the plots' font. */
+enum { LABEL_COLUMN_PX = 7 };
 int label_width_px(const char *text);
 
 static inline double seconds_of(int64_t us)

@@ -10,7 +10,6 @@ set xrange [-0.5:columns - 0.5]
 set yrange [rows - 0.5:-0.5]
 set xlabel x_title
 set label y_title at screen across(16), graph 0.5 center rotate by 90 textcolor rgb grey
-set label heading at screen across(16), 1 - up(20) font ',15' textcolor rgb ink
 set label caption at screen across(16), 1 - up(42) textcolor rgb grey
 
 mix(from, to, share) = int(from + (to - from) * share)

@@ -8,12 +8,14 @@ set terminal svg size width, height dynamic noenhanced butt background '#ffffff'
 # Okabe and Ito's colours, which colour-blind people can tell apart.
 blue = '#0072B2'
 sky = '#56B4E9'
-green = '#009E73'
+pale_sky = '#A9D8F4'
 orange = '#E69F00'
 pale_orange = '#FAE3B0'
 vermilion = '#D55E00'
 ink = '#1F2933'
 grey = '#5F6B7A'
+brown = '#7A5200'
+mid_grey = '#8793A1'
 pale_grey = '#B8C0CA'
 
 set border 1 linecolor rgb pale_grey
@@ -28,3 +30,12 @@ unset key
 
 across(px) = px / width
 up(px) = px / height
+
+set label heading at screen across(16), 1 - up(20) font ',15' textcolor rgb ink
+
+# A legend under the heading. Each entry is a command for `eval`, and moves `legend_x` on.
+legend_text(text) = sprintf("set label '%s' at screen across(legend_x), 1 - up(42) font ',11' \
+    textcolor rgb grey; legend_x = legend_x + %d", text, 5.4 * strlen(text) + 20)
+legend_bar(text, colour, thickness, length) = sprintf("set arrow from screen across(legend_x), \
+    1 - up(42) rto screen across(%d), 0 nohead linewidth %d linecolor rgb '%s'; \
+    legend_x = legend_x + %d; ", length, thickness, colour, length + 6).legend_text(text)
