@@ -147,6 +147,8 @@ static const struct key fault_keys[] = {
     {"when", VALUE_MOMENT, FAULT(when),
      .meaning = "Fires `before` or `after` `acquire`, `renew`, `release`, `write` or a Redis "
                 "command in the target's traffic, as in `after GET in release`."},
+    {"not-before", VALUE_DURATION, FAULT(not_before_us), "0s",
+     .meaning = "Earlier occurrences of `when` don't count."},
     {"nth", VALUE_BIG_COUNT, FAULT(nth), "1", "Which occurrence of `when` fires.", .low = 1,
      .high = 1e15},
     {"chance", VALUE_NUMBER, FAULT(chance), .low = 1e-9, .high = 1,

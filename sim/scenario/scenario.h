@@ -153,6 +153,7 @@ struct fault_spec {
     struct range at_us;    /* FOREVER if not given; with `every`, the first firing */
     struct range every_us; /* FOREVER if not given */
     struct moment when;
+    int64_t not_before_us; /* earlier moments don't count */
     int64_t nth;
     double chance;       /* 0 if not given */
     struct range for_us; /* FOREVER if not given */
