@@ -34,7 +34,7 @@ COMMANDS_FLAG := -DCOMMANDS='$(patsubst sim/cli/commands/%.c,X(%),$(COMMAND_SOUR
 ARCHIVE := $(BUILD)/obj/locksim.a
 SHIPPED := $(BUILD)/clock.so $(BUILD)/scenarios $(BUILD)/plots
 
-.PHONY: all clean
+.PHONY: all demo test clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -68,6 +68,18 @@ $(BUILD)/scenarios:
 $(BUILD)/plots:
 	@mkdir -p $(@D)
 	ln -sfnr reports/plots $@
+
+# These two install the packages that are missing, and then start a make that can see them.
+IN_PARALLEL = --no-print-directory --output-sync=target $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+demo:
+	@.ci/packages build
+	@$(MAKE) -s $(IN_PARALLEL) all
+	$(BUILD)/locksim run scenarios/basics scenarios/tutorials
+
+test:
+	@.ci/packages build
+	@$(MAKE) -s $(IN_PARALLEL) all run-tests
 
 clean:
 	rm -rf $(BUILD)
