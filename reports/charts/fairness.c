@@ -4,7 +4,7 @@
 #include "reports/charts/charts.h"
 #include "reports/text.h"
 
-enum { FRAME_PX = 104, ROW_PX = 22, MOST_LABELS = 20 };
+enum { FRAME_PX = 104, ROW_PX = 22, MOST_LABELS = 20, MOST_BARS = 220 };
 
 struct share {
     int client;
@@ -59,6 +59,26 @@ static char *caption_of(const struct share *shares, int count)
                            count_of(count, "client").text);
 }
 
+/* Where clients outnumber the pixels, a bar shows the worst off of those that it stands for. */
+static void add_bars(struct plot *plot, const struct share *shares, int count)
+{
+    int bars = MIN(count, MOST_BARS);
+    int64_t longest_of_all_us = 1;
+    plot_series(plot, "bar");
+    for (int bar = 0; bar < bars; bar++) {
+        int first = bar * count / bars;
+        int last = (bar + 1) * count / bars - 1;
+        int64_t longest_us = 0;
+        for (int i = first; i <= last; i++) {
+            longest_us = MAX(longest_us, shares[i].longest_wait_us);
+        }
+        plot_row(plot, "", (bar + 0.5) * count / bars - 0.5, (double)shares[last].holds,
+                 seconds_of(longest_us));
+        longest_of_all_us = MAX(longest_of_all_us, longest_us);
+    }
+    plot_set(plot, "longest_wait", seconds_of(longest_of_all_us));
+}
+
 static struct plot *finish(struct chart *chart)
 {
     g_autofree struct fairness *fairness = (struct fairness *)chart;
@@ -68,13 +88,12 @@ static struct plot *finish(struct chart *chart)
     int count = fairness->view.scenario->client_count;
     qsort(shares, count, sizeof *shares, best_served_first);
 
-    int64_t longest_us = 1;
     plot_series(plot, "client");
     for (int i = 0; i < count; i++) {
         plot_row(plot, clients[shares[i].client].name, i, (double)shares[i].holds,
                  seconds_of(shares[i].longest_wait_us));
-        longest_us = MAX(longest_us, shares[i].longest_wait_us);
     }
+    add_bars(plot, shares, count);
     int labels = MIN(count, MOST_LABELS);
     plot_series(plot, "axis");
     for (int i = 0; i < labels; i++) {
@@ -86,7 +105,6 @@ static struct plot *finish(struct chart *chart)
     plot_frame(plot, &fairness->view, FRAME_PX + labels * ROW_PX);
     plot_set(plot, "clients", count);
     plot_set(plot, "most_holds", (double)MAX(shares[0].holds, 1));
-    plot_set(plot, "longest_wait", seconds_of(longest_us));
     return plot;
 }
 

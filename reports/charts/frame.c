@@ -1,25 +1,31 @@
 /* What the charts' axes share. */
-#include "reports/charts/charts.h"
+#include "reports/charts/lanes.h"
 #include "reports/charts/track.h"
 #include "reports/text.h"
 
 enum { LEAST_LEFT_PX = 128, RIGHT_PX = 28, WIDEST_LABEL_COLUMNS = 100 };
 
-static int left_margin_px(const struct scenario *scenario)
+static int left_margin_px(const struct view *view)
 {
+    const struct scenario *scenario = view->scenario;
     int columns = 0;
-    for (int i = 0; i < scenario->client_count; i++) {
-        columns = MAX(columns, text_width(scenario->clients[i].name) + text_width(" +99"));
+    for (int i = 0; i < scenario->group_count; i++) {
+        const struct group *group = &scenario->groups[i];
+        const char *name = scenario->clients[group->first_client + group->count - 1].name;
+        columns = MAX(columns, text_width(name) + text_width(" +99"));
     }
     for (int i = 0; scenario->lock_count > 1 && i < scenario->lock_count; i++) {
-        columns = MAX(columns, text_width(scenario->locks[i].key) + text_width("redis-1: "));
+        if (i < MOST_KEY_LANES ||
+            scenario->locks[i].resource == scenario->locks[view->lock].resource) {
+            columns = MAX(columns, text_width(scenario->locks[i].key) + text_width("redis-1: "));
+        }
     }
     return MAX(MIN(columns, WIDEST_LABEL_COLUMNS) * LABEL_COLUMN_PX + 16, LEAST_LEFT_PX);
 }
 
 void plot_frame(struct plot *plot, const struct view *view, int height_px)
 {
-    int left_px = left_margin_px(view->scenario);
+    int left_px = left_margin_px(view);
     plot_set(plot, "width", left_px + TIME_AXIS_PX + RIGHT_PX);
     plot_set(plot, "height", height_px);
     plot_set(plot, "left", left_px);

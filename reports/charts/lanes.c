@@ -3,7 +3,7 @@
 #include "reports/story/excerpt.h"
 #include "reports/text.h"
 
-enum { MOST_KEY_LANES = 4, MOST_ZOOMED_LANES = 12, MOST_LANES = 32, BANDS = 20 };
+enum { MOST_ZOOMED_LANES = 12, MOST_LANES = 32, BANDS = 20 };
 
 bool view_follows(const struct view *view, int lock)
 {

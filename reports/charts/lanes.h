@@ -3,6 +3,8 @@
 
 #include "reports/charts/charts.h"
 
+enum { MOST_KEY_LANES = 4 };
+
 struct lanes {
     GPtrArray *labels;
     int of_property[PROPERTY_COUNT]; /* -1 if it isn't violated in the window */

@@ -199,7 +199,10 @@ static void tell_missed_renewal(struct tale *tale)
  * the key alive. */
 static void tell_abandoned_key(struct tale *tale)
 {
-    int grant = last_note(tale, tale->start, KIND(EVENT_ACQUIRE), tale->subject);
+    int grant = tale->start;
+    do {
+        grant = last_note(tale, grant, KIND(EVENT_ACQUIRE), tale->subject);
+    } while (grant != NO_NOTE && same_party(tale->notes[grant].owner, tale->subject));
     int hold = next_note(tale, grant, KIND(EVENT_HOLD) | KIND(EVENT_GIVE_UP), tale->subject);
     if (hold != NO_NOTE && hold < tale->start && event_of(tale, hold)->kind == EVENT_HOLD) {
         int end = tell(tale, next_note(tale, hold, HOLD_ENDS, tale->subject));
