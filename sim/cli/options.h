@@ -36,3 +36,7 @@ bool run_options_read(struct run_options *options, GError **error);
 /* The task that runs a scenario as the options say. Refuses what its engine cannot perform. */
 bool run_options_task(const struct run_options *options, const struct scenario *scenario,
                       struct task *task, GError **error);
+
+/* Reads the value of --NAME. If `text` is NULL, *number stays as it is. */
+bool option_number(const char *name, const char *text, struct range allowed, int64_t *number,
+                   GError **error);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/history/digest.h"
+#include "sim/history/json.h"
 
 enum { BUSY_TIMEOUT_MS = 5000 };
 
@@ -11,13 +12,6 @@ int format_open(const char *path, int flags, sqlite3 **db)
     g_autofree char *plain = g_strconcat(g_path_is_absolute(path) ? "" : "./", path, NULL);
     int status = sqlite3_open_v2(plain, db, flags | SQLITE_OPEN_NOMUTEX, NULL);
     return status == SQLITE_OK ? sqlite3_busy_timeout(*db, BUSY_TIMEOUT_MS) : status;
-}
-
-/* A path or a driver's log can bring any bytes into a message. */
-static json_t *lenient_string(const char *text)
-{
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return json_string(valid);
 }
 
 char *format_settings(const struct history_entry *entry, int entry_count)
@@ -35,8 +29,8 @@ char *format_settings(const struct history_entry *entry, int entry_count)
         (json_int_t)plan->range.low, "last_seed", (json_int_t)plan->range.high, "shard",
         plan->shard, "shards", plan->shards, "pinned", plan->pinned, "cut_at_seed",
         (json_int_t)entry->cut_at_seed, "locksim", entry->locksim_version, "server",
-        lenient_string(entry->server_version), "redis_server", lenient_string(entry->redis_server),
-        "error", lenient_string(entry->error), "wall_us", (json_int_t)entry->wall_us, "baseline",
+        json_lenient_string(entry->server_version), "redis_server", json_lenient_string(entry->redis_server),
+        "error", json_lenient_string(entry->error), "wall_us", (json_int_t)entry->wall_us, "baseline",
         baseline, "scenarios", entry_count);
     char *text = json_dumps(settings, JSON_COMPACT);
     json_decref(settings);

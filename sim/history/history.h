@@ -7,7 +7,9 @@
 #include "sim/history/seeds.h"
 #include "sim/timing/limits.h"
 
-/* A figure of an earlier history, turned into a limit by `--baseline`. */
+/* A figure of an earlier history, turned into a limit by `--baseline`. A count is given for
+ * BASELINE_COUNT_SEEDS seeds. */
+#define BASELINE_COUNT_SEEDS 1e6
 struct baseline_figure {
     const struct limit_kind *kind;
     int64_t earlier;

@@ -29,5 +29,14 @@ struct run_record {
     size_t timings_size;
 };
 
+static inline property_set record_violated(const struct run_record *record)
+{
+    property_set violated = 0;
+    for (size_t i = 0; i < record->violation_count; i++) {
+        violated |= 1U << record->violations[i].property;
+    }
+    return violated;
+}
+
 /* Returns false to stop, with *error set if that is a failure. */
 typedef bool record_visitor(void *context, const struct run_record *record, GError **error);

@@ -19,6 +19,7 @@ struct writer {
     sqlite3 *db;
     const struct history_entry *entries;
     int entry_count;
+    int64_t *first_runs; /* of each entry */
     sqlite3_stmt *put_entry;
     sqlite3_stmt *put_name;
     sqlite3_stmt *put_run;
@@ -45,7 +46,7 @@ static bool succeeded(struct writer *writer, int status)
 
 static bool outcome(const struct writer *writer, GError **error)
 {
-    return writer->failure == NULL || error_set(error, ERROR_RUN, "%s", writer->failure->message);
+    return writer->failure == NULL || error_set(error, writer->failure->code, "%s", writer->failure->message);
 }
 
 static bool execute(struct writer *writer, const char *sql)
@@ -144,6 +145,25 @@ static void put_names(struct writer *writer, int index)
     }
 }
 
+static bool number_runs(struct writer *writer)
+{
+    int64_t next = 1;
+    for (int i = 0; i < writer->entry_count; i++) {
+        writer->first_runs[i] = next;
+        if (__builtin_add_overflow(next, seed_plan_count(&writer->entries[i].plan), &next)) {
+            return error_set(&writer->failure, ERROR_INPUT,
+                             "cannot write %s: one history holds fewer than 2^63 seeds",
+                             writer->path);
+        }
+    }
+    return true;
+}
+
+int64_t writer_run_number(const struct writer *writer, int index, int64_t seed)
+{
+    return writer->first_runs[index] + seed_plan_index(&writer->entries[index].plan, seed);
+}
+
 static bool lay_out(struct writer *writer)
 {
     g_autofree char *schema = format_schema();
@@ -173,6 +193,7 @@ static void writer_free(struct writer *writer)
     sqlite3_close(writer->db);
     g_hash_table_unref(writer->unfinished);
     g_clear_error(&writer->failure);
+    g_free(writer->first_runs);
     g_free(writer->path);
     g_free(writer);
 }
@@ -191,7 +212,8 @@ struct writer *writer_create(const char *path, const struct history_entry *entri
     writer->entries = entries;
     writer->entry_count = count;
     writer->unfinished = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    if (!lay_out(writer)) {
+    writer->first_runs = g_new(int64_t, count);
+    if (!number_runs(writer) || !lay_out(writer)) {
         outcome(writer, error);
         writer_free(writer);
         writer_remove(path);

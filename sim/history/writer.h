@@ -14,6 +14,9 @@ struct writer *writer_create(const char *path, const struct history_entry *entri
 /* Stores the entries as they are now, drops the events of unfinished runs, and frees the writer. */
 bool writer_close(struct writer *writer, GError **error);
 
+/* The number that the views know a run by. It depends on the entries' plans alone. */
+int64_t writer_run_number(const struct writer *writer, int index, int64_t seed);
+
 /* Stores an entry again, after the caller has changed it. */
 bool writer_update_entry(struct writer *writer, int index, GError **error);
 bool writer_add_chunk(struct writer *writer, const struct chunk *chunk, GError **error);

@@ -59,6 +59,7 @@ struct result {
     int64_t rounds;
     int64_t doubtful;
     int64_t uncertainty_us; /* the greatest */
+    long double simulated_us; /* whole numbers add up alike in any order */
     double simulated_s;
     uint64_t digest;
     struct property_tally violations[PROPERTY_COUNT];
@@ -68,10 +69,12 @@ struct result {
      * the lowest; always one whose events were kept. NO_VALUE if there is none. */
     int64_t telling_seed;
     int telling_rank;
-    char *missing_seeds; /* such as "4, 8, 20..100"; NULL if none is */
-    GError *error;       /* what stopped it, or NULL */
+    struct seed_set finished;
+    property_set doubted; /* the properties that the doubtful violations are of */
+    GError *error;        /* what stopped it, or NULL */
 
     /* From result_judge(). */
+    char *missing_seeds; /* such as "4, 8, 20..100"; NULL if none is */
     enum verdict verdict;
     struct reason *reasons; /* the worst first */
     int reason_count;
@@ -82,8 +85,12 @@ struct result {
 void result_init(struct result *result, const struct history_entry *entry);
 void result_add(struct result *result, const struct run_record *record);
 void result_judge(struct result *result);
+/* Makes a judged pass inconclusive after all. */
+void result_disown(struct result *result, const char *cause);
 void result_clear(struct result *result);
 
+/* The properties whose violation fails the scenario. */
+property_set forbidden_properties(const struct scenario *scenario);
 property_set result_violated(const struct result *result);
 /* Those violated that are neither in `violates` nor in `tolerates`. */
 property_set result_unexpected(const struct result *result);
@@ -102,6 +109,8 @@ struct results {
     int count;
 };
 
+/* Each result is still to be given to result_init(). */
+struct results *results_new(int count);
 /* The worst. */
 enum verdict results_verdict(const struct results *results);
 void results_free(struct results *results);
