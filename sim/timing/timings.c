@@ -69,11 +69,11 @@ struct unpacker {
     bool damaged;
 };
 
-/* No real number has more than 49 bits, and refusing those that do keeps every sum in range. */
+/* No real number has more than 56 bits, and refusing those that do keeps every sum in range. */
 static int64_t unpack_number(struct unpacker *unpacker)
 {
     int64_t number = 0;
-    for (int shift = 0; shift < 49 && unpacker->left > 0; shift += 7) {
+    for (int shift = 0; shift < 56 && unpacker->left > 0; shift += 7) {
         guint8 digit = *unpacker->next++;
         unpacker->left--;
         number |= (int64_t)(digit & 0x7f) << shift;
@@ -95,7 +95,7 @@ static void unpack_distribution(struct unpacker *unpacker, struct distribution *
         largest_us += unpack_number(unpacker);
         int64_t count = unpack_number(unpacker);
         distribution_add_many(distribution, largest_us, count);
-        unpacker->damaged |= count == 0 || (largest_us | distribution->count) >> 49 != 0;
+        unpacker->damaged |= count == 0 || (largest_us | distribution->count) >> 56 != 0;
     }
     unpacker->damaged |= min_us > distribution->min_us;
     distribution->min_us = min_us;
