@@ -185,6 +185,9 @@ static struct victim victim_of(struct trigger *trigger, const struct message *me
 static void moment_comes(struct trigger *trigger, struct message *message)
 {
     const struct fault_spec *spec = trigger->spec;
+    if (world_now_us(trigger->world) < spec->not_before_us) {
+        return;
+    }
     struct victim victim = victim_of(trigger, message);
     if (is_somebody(victim) && (spec->chance > 0 ? rng_chance(&trigger->rng, spec->chance)
                                                  : ++trigger->moments == spec->nth)) {
