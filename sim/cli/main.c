@@ -99,8 +99,7 @@ static enum exit_status print(char *text)
     return EXIT_AS_EXPECTED;
 }
 
-static enum exit_status invoke(const struct command *command, int argc, char **argv,
-                                    GError **error)
+static enum exit_status invoke(const struct command *command, int argc, char **argv, GError **error)
 {
     gboolean wants_help = false;
     const GOptionEntry help[] = {{"help", 'h', 0, G_OPTION_ARG_NONE, &wants_help, "", NULL}, {0}};

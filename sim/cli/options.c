@@ -60,8 +60,8 @@ static bool read_seeds(struct run_options *options, GError **error)
         return error_set(error, ERROR_INPUT, "--seed takes one number; did you mean --seeds %s?",
                          typed.seed);
     }
-    g_autofree char *text =
-        typed.seed != NULL ? g_strconcat(typed.seed, "..", typed.seed, NULL) : g_strdup(typed.seeds);
+    g_autofree char *text = typed.seed != NULL ? g_strconcat(typed.seed, "..", typed.seed, NULL)
+                                               : g_strdup(typed.seeds);
     if (text != NULL && !seeds_parse(text, &options->seeds.range, error)) {
         g_prefix_error(error, "%s: ", typed.seed != NULL ? "--seed" : "--seeds");
         return false;
@@ -81,7 +81,8 @@ static bool read_shard(struct seed_plan *plan, GError **error)
         !g_ascii_string_to_signed(parts[1], 10, 1, MAX_SHARDS, &shards, NULL) ||
         !g_ascii_string_to_signed(parts[0], 10, 1, shards, &shard, NULL)) {
         return error_set(error, ERROR_INPUT,
-                         "--shard takes I/N with I from 1 to N, such as 1/4, not '%s'", typed.shard);
+                         "--shard takes I/N with I from 1 to N, such as 1/4, not '%s'",
+                         typed.shard);
     }
     plan->shard = (int)shard;
     plan->shards = (int)shards;

@@ -49,38 +49,39 @@ static char *make_new_folder(GError **error)
     }
 }
 
-static bool clear_folder(const char *folder, bool force, GError **error)
+static bool claim_folder(const char *folder, bool force, GError **error)
 {
-    static const char *const derived[] = {SUMMARY_FILE, "junit.xml", "summary.md", "report.html"};
+    if (folder[0] == '\0' ||
+        (g_file_test(folder, G_FILE_TEST_EXISTS) && !g_file_test(folder, G_FILE_TEST_IS_DIR))) {
+        return error_set(error, ERROR_INPUT, "--out takes a folder, and '%s' is not one", folder);
+    }
     g_autofree char *history = g_build_filename(folder, HISTORY_FILE, NULL);
     if (!force && g_file_test(history, G_FILE_TEST_EXISTS)) {
         return error_set(error, ERROR_INPUT,
                          "%s exists; give --force to overwrite it, or another --out", history);
     }
-    if (g_mkdir_with_parents(folder, 0777) != 0) {
-        return cannot_make(folder, error);
+    return g_mkdir_with_parents(folder, 0777) == 0 || cannot_make(folder, error);
+}
+
+char *outputs_folder(const char *asked, bool force, GError **error)
+{
+    if (asked == NULL) {
+        return make_new_folder(error);
     }
+    return claim_folder(asked, force, error) ? g_strdup(asked) : NULL;
+}
+
+void outputs_clear(const char *folder, bool force)
+{
+    static const char *const derived[] = {SUMMARY_FILE, "junit.xml", "summary.md", "report.html"};
     for (size_t i = 0; i < G_N_ELEMENTS(derived); i++) {
         g_autofree char *file = g_build_filename(folder, derived[i], NULL);
         unlink(file);
     }
     if (force) {
+        g_autofree char *history = g_build_filename(folder, HISTORY_FILE, NULL);
         writer_remove(history);
     }
-    return true;
-}
-
-char *outputs_prepare(const char *asked, bool force, GError **error)
-{
-    if (asked == NULL) {
-        return make_new_folder(error);
-    }
-    if (asked[0] == '\0' ||
-        (g_file_test(asked, G_FILE_TEST_EXISTS) && !g_file_test(asked, G_FILE_TEST_IS_DIR))) {
-        error_set(error, ERROR_INPUT, "--out takes a folder, and '%s' is not one", asked);
-        return NULL;
-    }
-    return clear_folder(asked, force, error) ? g_strdup(asked) : NULL;
 }
 
 void outputs_print(struct history *history, const struct results *results)

@@ -5,9 +5,10 @@
 #include "sim/search/result.h"
 
 /* Makes the folder that was asked for, or with NULL a new one under locksim-out/ that `latest`
- * then leads to. It refuses a folder with a history unless forced, and deletes earlier results so
- * that none can be taken for this run's. The caller frees the path. */
-char *outputs_prepare(const char *asked, bool force, GError **error);
+ * then leads to. It refuses a folder with a history unless forced. The caller frees the path. */
+char *outputs_folder(const char *asked, bool force, GError **error);
+/* Deletes earlier results, so that none can be taken for the new ones. */
+void outputs_clear(const char *folder, bool force);
 
 /* Prints the verdicts, and the story of the first failure if there is a history. */
 void outputs_print(struct history *history, const struct results *results);

@@ -29,9 +29,9 @@ char *format_settings(const struct history_entry *entry, int entry_count)
         (json_int_t)plan->range.low, "last_seed", (json_int_t)plan->range.high, "shard",
         plan->shard, "shards", plan->shards, "pinned", plan->pinned, "cut_at_seed",
         (json_int_t)entry->cut_at_seed, "locksim", entry->locksim_version, "server",
-        json_lenient_string(entry->server_version), "redis_server", json_lenient_string(entry->redis_server),
-        "error", json_lenient_string(entry->error), "wall_us", (json_int_t)entry->wall_us, "baseline",
-        baseline, "scenarios", entry_count);
+        json_lenient_string(entry->server_version), "redis_server",
+        json_lenient_string(entry->redis_server), "error", json_lenient_string(entry->error),
+        "wall_us", (json_int_t)entry->wall_us, "baseline", baseline, "scenarios", entry_count);
     char *text = json_dumps(settings, JSON_COMPACT);
     json_decref(settings);
     return text;

@@ -6,7 +6,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sim/history/chunk.h"
 #include "sim/history/digest.h"
 #include "sim/history/format.h"
 #include "sim/scenario/load.h"
@@ -318,6 +317,8 @@ bool history_runs(struct history *history, int index, struct range seeds, record
 
 static bool read_chunk(sqlite3_stmt *row, struct chunk *chunk)
 {
+    chunk->run = sqlite3_column_int64(row, 0);
+    chunk->first = sqlite3_column_int64(row, 1);
     chunk->digest = sqlite3_column_int64(row, 2);
     chunk->count = sqlite3_column_int64(row, 3);
     bool fits = chunk->count > 0 && chunk->count <= CHUNK_EVENTS;
@@ -340,23 +341,25 @@ static bool event_fits(const struct event *event, const struct scenario *scenari
            (!names_fault || (event->ref >= 0 && event->ref < scenario->fault_count));
 }
 
-bool history_events(struct history *history, int index, const struct run_record *record,
-                    struct sink sink, GError **error)
+bool history_chunks(struct history *history, int index, const struct run_record *record,
+                    chunk_visitor *visit, void *context, GError **error)
 {
     const struct scenario *scenario = history_entry(history, index)->scenario;
     sqlite3_stmt *rows = history->chunks;
     sqlite3_bind_int64(rows, 1, record->run);
     uint64_t digest = DIGEST_START;
     bool whole = true;
-    while (whole && sqlite3_step(rows) == SQLITE_ROW) {
+    for (int64_t seen = 0; whole && sqlite3_step(rows) == SQLITE_ROW;) {
         struct chunk chunk;
         struct event events[CHUNK_EVENTS];
-        whole = read_chunk(rows, &chunk) && chunk_unpack(&chunk, &digest, events);
+        whole = read_chunk(rows, &chunk) && chunk.first == seen &&
+                chunk_unpack(&chunk, &digest, events);
         for (int i = 0; whole && i < chunk.count; i++) {
             whole = event_fits(&events[i], scenario);
-            if (whole) {
-                sink.take(sink.context, &events[i]);
-            }
+        }
+        if (whole) {
+            visit(context, &chunk, events);
+            seen += chunk.count;
         }
     }
     if (sqlite3_reset(rows) != SQLITE_OK) {
@@ -364,4 +367,18 @@ bool history_events(struct history *history, int index, const struct run_record 
     }
     return (whole && digest == record->digest) ||
            damaged_seed(history, "events", record->seed, error);
+}
+
+static void pour(void *context, const struct chunk *chunk, const struct event *events)
+{
+    const struct sink *sink = context;
+    for (int i = 0; i < chunk->count; i++) {
+        sink->take(sink->context, &events[i]);
+    }
+}
+
+bool history_events(struct history *history, int index, const struct run_record *record,
+                    struct sink sink, GError **error)
+{
+    return history_chunks(history, index, record, pour, &sink, error);
 }

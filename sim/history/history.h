@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sim/base/error.h"
+#include "sim/history/chunk.h"
 #include "sim/history/record.h"
 #include "sim/history/seeds.h"
 #include "sim/timing/limits.h"
@@ -61,3 +62,8 @@ bool history_runs(struct history *history, int index, struct range seeds, record
 /* Streams the events of a run that was `kept`, through EVENT_END. */
 bool history_events(struct history *history, int index, const struct run_record *record,
                     struct sink sink, GError **error);
+
+/* The same events as they are stored, for copying. */
+typedef void chunk_visitor(void *context, const struct chunk *chunk, const struct event *events);
+bool history_chunks(struct history *history, int index, const struct run_record *record,
+                    chunk_visitor *visit, void *context, GError **error);

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -46,7 +47,8 @@ static bool succeeded(struct writer *writer, int status)
 
 static bool outcome(const struct writer *writer, GError **error)
 {
-    return writer->failure == NULL || error_set(error, writer->failure->code, "%s", writer->failure->message);
+    return writer->failure == NULL ||
+           error_set(error, writer->failure->code, "%s", writer->failure->message);
 }
 
 static bool execute(struct writer *writer, const char *sql)
@@ -348,11 +350,24 @@ bool writer_close(struct writer *writer, GError **error)
     return written;
 }
 
+static const char *const file_endings[] = {"", "-wal", "-shm", "-journal"};
+
 void writer_remove(const char *path)
 {
-    static const char *const endings[] = {"", "-wal", "-shm", "-journal"};
-    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
-        g_autofree char *file = g_strconcat(path, endings[i], NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(file_endings); i++) {
+        g_autofree char *file = g_strconcat(path, file_endings[i], NULL);
         unlink(file);
     }
+}
+
+bool writer_rename(const char *from, const char *to, GError **error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(file_endings); i++) {
+        g_autofree char *old = g_strconcat(from, file_endings[i], NULL);
+        g_autofree char *new = g_strconcat(to, file_endings[i], NULL);
+        if (rename(old, new) != 0 && errno != ENOENT) {
+            return error_set(error, ERROR_RUN, "cannot rename %s: %s", old, g_strerror(errno));
+        }
+    }
+    return true;
 }

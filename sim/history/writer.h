@@ -27,5 +27,6 @@ bool writer_has_run(struct writer *writer, int64_t run);
 /* Adding runs commits now and then; this leaves none waiting. */
 bool writer_commit(struct writer *writer, GError **error);
 
-/* Deletes a history, with the files that SQLite keeps beside it. */
+/* These take a history together with the files that SQLite keeps beside it. */
 void writer_remove(const char *path);
+bool writer_rename(const char *from, const char *to, GError **error);

@@ -37,8 +37,9 @@ int baseline_figures(const struct result *earlier, double tolerance,
             continue;
         }
         bool is_time = kind->source == FIGURE_PERCENTILE;
-        double figure = is_time ? (double)measured
-                                : ceil((double)measured * BASELINE_COUNT_SEEDS / (double)earlier->seeds);
+        double figure =
+            is_time ? (double)measured
+                    : ceil((double)measured * BASELINE_COUNT_SEEDS / (double)earlier->seeds);
         double slack = figure * tolerance + (is_time ? (double)earlier->uncertainty_us : 0);
         double bound = kind->at_least ? MAX(figure - slack, 0) : MIN(figure + slack, FOREVER);
         figures[count++] = (struct baseline_figure){kind, llround(figure), llround(bound)};

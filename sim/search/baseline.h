@@ -5,8 +5,8 @@
 
 #define DEFAULT_TOLERANCE 0.10
 
-/* The earlier result of the same name, engine and speed that ran some seed, or NULL. Among several, the
- * one from the same file comes first. */
+/* The earlier result of the same name, engine and speed that ran some seed, or NULL. Among several,
+ * the one from the same file comes first. */
 const struct result *baseline_match(const struct results *earlier,
                                     const struct history_entry *entry);
 

@@ -58,7 +58,7 @@ struct result {
     int64_t holds;
     int64_t rounds;
     int64_t doubtful;
-    int64_t uncertainty_us; /* the greatest */
+    int64_t uncertainty_us;   /* the greatest */
     long double simulated_us; /* whole numbers add up alike in any order */
     double simulated_s;
     uint64_t digest;

@@ -48,7 +48,8 @@ struct history_entry task_entry(const struct task *task, const struct pool_optio
                                   .cut_at_seed = NO_VALUE,
                                   .locksim_version = LOCKSIM_VERSION,
                                   .server_version = "",
-                                  .redis_server = options->redis_server ? options->redis_server : "",
+                                  .redis_server =
+                                      options->redis_server ? options->redis_server : "",
                                   .error = ""};
 }
 
@@ -356,8 +357,11 @@ struct results *pool_trace(struct pool *pool, const struct task *task, struct si
                            GError **error)
 {
     g_assert(seed_plan_count(&task->seeds) == 1);
-    struct search search = {
-        .pool = pool, .tasks = task, .trace = &sink, .trace_digest = DIGEST_START, .keep = KEEP_ALL};
+    struct search search = {.pool = pool,
+                            .tasks = task,
+                            .trace = &sink,
+                            .trace_digest = DIGEST_START,
+                            .keep = KEEP_ALL};
     g_autoptr(OwnedResults) results = run_search(&search, 1, error);
     const GError *failure = results->of[0].error;
     if (failure != NULL) {

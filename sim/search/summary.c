@@ -72,10 +72,10 @@ static json_t *faults_json(const struct result *result)
     const struct scenario *scenario = result->entry.scenario;
     json_t *faults = json_array();
     for (int i = 0; i < scenario->fault_count; i++) {
-        json_array_append_new(
-            faults, json_pack("{ss sI sI}", "do", fault_kinds[scenario->faults[i].kind].name,
-                              "fired", (json_int_t)result->faults[i].count, "seeds",
-                              (json_int_t)result->faults[i].seeds));
+        json_array_append_new(faults, json_pack("{ss sI sI}", "do",
+                                                fault_kinds[scenario->faults[i].kind].name, "fired",
+                                                (json_int_t)result->faults[i].count, "seeds",
+                                                (json_int_t)result->faults[i].seeds));
     }
     return faults;
 }

@@ -131,7 +131,7 @@ static bool prepare(struct job *job, char **paths, GError **error)
            read_time_limit(&job->recording.time_limit_us, error) &&
            read_tolerance(&job->tolerance, error) && plan_tasks(job, paths, error) &&
            (typed.baseline == NULL || apply_baseline(job, error)) &&
-           (job->folder = outputs_prepare(typed.out, typed.force, error)) != NULL;
+           (job->folder = outputs_folder(typed.out, typed.force, error)) != NULL;
 }
 
 /* What could not be stored has not passed, whatever the runners found. */
@@ -149,6 +149,7 @@ static struct results *record(struct job *job, GError **error)
     g_autofree char *logs = g_build_filename(job->folder, "logs", NULL);
     job->options.pool.log_folder = logs;
     g_autoptr(OwnedPool) pool = pool_new(&job->options.pool);
+    outputs_clear(job->folder, typed.force);
     recording->writer = writer_create(path, recording->entries, job->count, error);
     if (recording->writer == NULL) {
         return NULL;
