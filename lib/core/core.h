@@ -67,7 +67,7 @@ enum wl_call_kind {
     WL_CALL_RELEASE,
     WL_CALL_FORCE_RELEASE, /* whoever holds it; WL_NOT_HELD if nobody did */
     WL_CALL_TIME_LEFT,     /* asks Redis, whoever holds it */
-    WL_CALL_CLOSE,         /* fails waits with WL_CLOSED and releases every hold, within a timeout */
+    WL_CALL_CLOSE, /* fails waits with WL_CLOSED and releases every hold, within a timeout */
 };
 
 /* What an owner holds, as far as this client knows. */
@@ -79,14 +79,15 @@ struct wl_hold_state {
 };
 
 /* One blocking call. The caller zeroes it and fills in the request, and keeps it and its name in
- * place until wl_core_begin() or wl_core_claim() returns true, or wl_core_owner_gone() is called. */
+ * place until wl_core_begin() or wl_core_claim() returns true, or wl_core_owner_gone() is called.
+ */
 struct wl_call {
     enum wl_call_kind kind;
     uint64_t owner; /* the calling thread: not 0, and not used again for another thread */
     const char *name;
     size_t name_size;
     int64_t wait_us;  /* ACQUIRE: 0 tries once; may be WL_NEVER_US */
-    int64_t lease_us; /* ACQUIRE: above 0 for a fixed lease. EXTEND: 0 for the hold's own lease */
+    int64_t lease_us; /* ACQUIRE: above 0 for a fixed lease */
     int tag;          /* the caller's own; it comes back in purposes and notices */
     void *context;    /* the caller's own */
 
