@@ -10,3 +10,10 @@ not_globals = {
   "collectgarbage", "coroutine", "debug", "dofile", "io", "load", "loadfile", "os", "package",
   "require", "warn",
 }
+
+-- These are appended to scenarios/locks/fenced.lua, and replace parts of it.
+files["tests/lua/flaws"] = {
+  globals = {
+    "ACQUIRE", "RENEW", "RELEASE", "redis_time_us", "trust", "clean_up", "random_id", "pcall",
+  },
+}

@@ -1,0 +1,20 @@
+-- The worker trusts a timer to renew, on the event loop that its own work can block.
+
+local function if_mine(lock, ...)
+  return redis("EVAL", [[
+    if redis.call("GET", KEYS[1]) ~= ARGV[1] then return 0 end
+    return redis.call(ARGV[2], KEYS[1], unpack(ARGV, 3))
+  ]], 1, lock.key, lock.owner, ...) == 1
+end
+
+function acquire(lock)
+  return redis("SET", lock.key, lock.owner, "NX", "PX", lock.lease_ms) == "OK"
+end
+
+function renew(lock)
+  return if_mine(lock, "PEXPIRE", lock.lease_ms)
+end
+
+function release(lock)
+  return if_mine(lock, "DEL")
+end

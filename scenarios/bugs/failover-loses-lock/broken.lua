@@ -1,0 +1,23 @@
+-- The client sends WAIT, and ignores the count that it returns.
+
+local function if_mine(lock, ...)
+  return redis("EVAL", [[
+    if redis.call("GET", KEYS[1]) ~= ARGV[1] then return 0 end
+    return redis.call(ARGV[2], KEYS[1], unpack(ARGV, 3))
+  ]], 1, lock.key, lock.owner, ...) == 1
+end
+
+function acquire(lock)
+  local replicas = tonumber(redis("INFO", "replication"):match("connected_slaves:(%d+)"))
+  if not redis("SET", lock.key, lock.owner, "NX", "PX", lock.lease_ms) then return false end
+  redis("WAIT", replicas, 1000)
+  return true
+end
+
+function renew(lock)
+  return if_mine(lock, "PEXPIRE", lock.lease_ms)
+end
+
+function release(lock)
+  return if_mine(lock, "DEL")
+end

@@ -1,0 +1,22 @@
+-- The key and its TTL are two commands.
+
+local function if_mine(lock, ...)
+  return redis("EVAL", [[
+    if redis.call("GET", KEYS[1]) ~= ARGV[1] then return 0 end
+    return redis.call(ARGV[2], KEYS[1], unpack(ARGV, 3))
+  ]], 1, lock.key, lock.owner, ...) == 1
+end
+
+function acquire(lock)
+  if redis("SETNX", lock.key, lock.owner) == 0 then return false end
+  redis("PEXPIRE", lock.key, lock.lease_ms)
+  return true
+end
+
+function renew(lock)
+  return if_mine(lock, "PEXPIRE", lock.lease_ms)
+end
+
+function release(lock)
+  return if_mine(lock, "DEL")
+end
