@@ -3,6 +3,7 @@
 
 #include "sim/scenario/bounds.h"
 #include "sim/scenario/duration.h"
+#include "sim/scenario/names.h"
 #include "sim/scenario/reader.h"
 
 struct fleet {
@@ -130,11 +131,9 @@ static bool add_members(struct fleet *fleet, struct group *group, const struct t
     }
     bool added = add_target(fleet, place, group->name, group->first_client, group->count);
     for (int i = 0; added && i < group->count; i++) {
-        struct client_spec client = {group->name, group};
-        if (group->count > 1) {
-            client.name = reader_keep(reader, g_strdup_printf("%s-%d", group->name, i + 1));
-            added = add_target(fleet, place, client.name, group->first_client + i, 1);
-        }
+        struct client_spec client = {reader_keep(reader, member_name(group, i)), group};
+        added =
+            group->count == 1 || add_target(fleet, place, client.name, group->first_client + i, 1);
         g_array_append_val(fleet->clients, client);
     }
     return added;

@@ -1,6 +1,7 @@
 #include "sim/scenario/keys.h"
 
 #include "sim/scenario/bounds.h"
+#include "sim/scenario/duration.h"
 #include "sim/scenario/names.h"
 #include "sim/timing/limits.h"
 
@@ -17,7 +18,6 @@ WORDS(topology_word, topology_names[index])
 WORDS(part_word, part_names[index])
 WORDS(direction_word, direction_names[index])
 WORDS(fault_word, index < FAULT_KIND_COUNT ? fault_kinds[index].name : NULL)
-WORDS(property_word, index < PROPERTY_COUNT ? properties[index].name : NULL)
 
 #define TOP(field) offsetof(struct scenario, field)
 #define LOCK(field) offsetof(struct lock_settings, field)
@@ -145,8 +145,9 @@ static const struct key fault_keys[] = {
      .meaning = "Fires at this interval, from the previous start. Each member of a group draws its "
                 "own."},
     {"when", VALUE_MOMENT, FAULT(when),
-     .meaning = "Fires `before` or `after` `acquire`, `renew`, `release`, `write` or a Redis "
-                "command in the target's traffic, as in `after GET in release`."},
+     .meaning =
+         "Fires `before` or `after` `acquire`, `renew`, `release`, `write` or a Redis "
+         "command (`any` for every one) in the target's traffic, as in `after GET in release`."},
     {"not-before", VALUE_DURATION, FAULT(not_before_us), "0s",
      .meaning = "Earlier occurrences of `when` don't count."},
     {"nth", VALUE_BIG_COUNT, FAULT(nth), "1", "Which occurrence of `when` fires.", .low = 1,
@@ -204,6 +205,11 @@ const struct redis_setting redis_settings[] = {
     {0},
 };
 
+const char *property_word(int index)
+{
+    return index < PROPERTY_COUNT ? properties[index].name : NULL;
+}
+
 const char *limit_word(int index)
 {
     return index < LIMIT_KIND_COUNT ? limit_kinds[index].name : NULL;
@@ -222,6 +228,13 @@ const char **key_words(const char *(*word)(int index))
     }
     g_ptr_array_add(words, NULL);
     return (const char **)g_ptr_array_free(words, FALSE);
+}
+
+struct range default_latency_us(void)
+{
+    struct range us = {0};
+    duration_parse_range(network_keys[0].preset, &us, NULL);
+    return us;
 }
 
 /* Whole milliseconds where it can be, since Lua locks and drivers are told it in those. */

@@ -80,10 +80,13 @@ struct redis_setting {
 extern const struct redis_setting redis_settings[];
 
 /* Lists of choices, for key_words(). */
+const char *property_word(int index);
 const char *limit_word(int index);
 const char *redis_setting_word(int index);
 /* Ends in NULL. The caller frees the list, but not the words. */
 const char **key_words(const char *(*word)(int index));
+
+struct range default_latency_us(void);
 
 /* Defaults that depend on other keys. */
 int64_t default_renew_every_us(const struct lock_settings *lock);

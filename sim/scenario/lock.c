@@ -1,7 +1,6 @@
 /* The `lock` section: which lock is tested, and with what settings. */
 #include <string.h>
 
-#include "sim/base/paths.h"
 #include "sim/scenario/bounds.h"
 #include "sim/scenario/duration.h"
 #include "sim/scenario/names.h"
@@ -25,11 +24,7 @@ static char *find_bundled(const char *name, GError **error)
     g_strv_builder_add_many(builder, "watchlock", "FILE.lua", NULL);
     g_auto(GStrv) choices = g_strv_builder_end(builder);
     int index = name_choose("lock", name, (const char *const *)choices, error);
-    if (index < 0) {
-        return NULL;
-    }
-    g_autofree char *relative = g_strdup_printf("scenarios/locks/%s.lua", choices[index]);
-    return paths_shipped(relative);
+    return index >= 0 ? bundled_lock_path(choices[index]) : NULL;
 }
 
 static bool read_use(struct reader *reader, const struct tree *tree, struct lock_settings *lock)

@@ -65,6 +65,12 @@ char *target_name(const struct scenario *scenario, struct target target)
     return g_strdup(target.count == first->group->count ? first->group->name : "all");
 }
 
+char *member_name(const struct group *group, int member)
+{
+    return group->count == 1 ? g_strdup(group->name)
+                             : g_strdup_printf("%s-%d", group->name, member + 1);
+}
+
 char *far_end_name(enum far_end from, int node)
 {
     static const char *const words[] = {[FROM_REDIS] = "redis",
@@ -143,6 +149,12 @@ char **bundled_lock_names(void)
     g_ptr_array_sort(names, compare_names);
     g_ptr_array_add(names, NULL);
     return (char **)g_ptr_array_free(names, FALSE);
+}
+
+char *bundled_lock_path(const char *name)
+{
+    g_autofree char *relative = g_strdup_printf("scenarios/locks/%s.lua", name);
+    return paths_shipped(relative);
 }
 
 static char folded(char letter)

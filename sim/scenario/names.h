@@ -16,6 +16,7 @@ bool target_is_server(struct target target);
 /* As a file would have them: "app-2", "holder", "redis-1"; "resource"; "after GET in release". The
  * caller frees each. */
 char *target_name(const struct scenario *scenario, struct target target);
+char *member_name(const struct group *group, int member);
 char *far_end_name(enum far_end from, int node);
 char *moment_name(const struct moment *moment);
 /* Reads what moment_name() writes; the error gives the cause alone. The caller frees `command`. */
@@ -23,6 +24,7 @@ bool moment_parse(const char *text, struct moment *moment, GError **error);
 
 /* The bundled Lua locks, sorted. The caller frees them with g_strfreev(). */
 char **bundled_lock_names(void);
+char *bundled_lock_path(const char *name);
 /* Whether `use` names a file, as opposed to a bundled lock. */
 bool lock_use_is_path(const char *use);
 

@@ -1,0 +1,261 @@
+/* The search. Any edit shifts the random draws, so a candidate that loses the violation on the
+ * present seed gets a few other seeds: the more, the cheaper it is to run. */
+#include "sim/search/shrink/shrink.h"
+
+#include <inttypes.h>
+
+#include "sim/scenario/load.h"
+#include "sim/search/shrink/edits.h"
+
+enum {
+    EVENTS_TO_START_A_RUN = 100, /* what a run costs beyond its events */
+    EFFORT_PER_CANDIDATE = 3000,
+    MOST_OTHER_SEEDS = 16,
+    LEAST_TOTAL_EFFORT = 5000000,
+    MOST_FULL_RUNS = 60,
+};
+
+struct search {
+    struct pool *pool;
+    enum property property;
+    struct witness *best;
+    bool scripted;
+    int64_t effort_left;
+    int64_t runs;
+    GError *error; /* an interruption, or an engine that cannot run */
+};
+
+static const struct pass {
+    edit *edit;
+    bool scripts;
+    bool starts_over; /* after a success, since its candidates are then all different */
+} passes[] = {
+    {edit_shorten, false, true},       {edit_stage_scene, true, true},
+    {edit_drop_faults, false, false},  {edit_drop_clients, false, false},
+    {edit_thin_groups, false, false},  {edit_script_faults, true, true},
+    {edit_start_sooner, false, true},  {edit_count_moments, false, false},
+    {edit_tidy_latency, false, false}, {edit_tidy_durations, false, false},
+};
+
+static bool shows(const struct search *search, const struct witness *witness)
+{
+    return witness != NULL && (witness->violated & 1U << search->property) != 0;
+}
+
+/* A candidate that is refused, or that breaks its lock's script, is only a candidate that fails. */
+static struct witness *run_text(struct search *search, const char *yaml, int64_t seed)
+{
+    g_autoptr(GError) error = NULL;
+    struct scenario *scenario = scenario_parse(yaml, ".", NULL, &error);
+    struct witness *witness =
+        scenario != NULL ? witness_run(search->pool, scenario, seed, &error) : NULL;
+    search->runs++;
+    search->effort_left -=
+        EVENTS_TO_START_A_RUN + (witness != NULL ? witness : search->best)->events;
+    if (error != NULL && error->code != ERROR_INPUT) {
+        search->error = g_steal_pointer(&error);
+    }
+    return witness;
+}
+
+/* NO_VALUE if none of them shows it. */
+static int64_t find_other_seed(struct search *search, const struct witness *tried)
+{
+    int64_t cost = EVENTS_TO_START_A_RUN + tried->events;
+    int64_t count = MIN(EFFORT_PER_CANDIDATE / cost, MOST_OTHER_SEEDS);
+    if (count == 0) {
+        return NO_VALUE;
+    }
+    struct task task = {tried->scenario, &virtual_engine, {{1, count}}, 1U << search->property};
+    g_autoptr(OwnedResults) results = pool_run(search->pool, &task, 1, &search->error);
+    const struct property_tally *tally =
+        results != NULL ? &results->of[0].violations[search->property] : NULL;
+    int64_t seed = tally != NULL && tally->count > 0 ? tally->first_seed : NO_VALUE;
+    /* Not the seeds that did run, whose number depends on the cores. */
+    int64_t runs = seed != NO_VALUE ? seed : count;
+    search->runs += runs;
+    search->effort_left -= runs * cost;
+    return seed;
+}
+
+static bool try_draft(struct search *search, const struct draft *draft)
+{
+    g_autofree char *yaml = draft_to_yaml(draft);
+    g_autoptr(OwnedWitness) witness = run_text(search, yaml, search->best->seed);
+    if (witness != NULL && !shows(search, witness)) {
+        int64_t seed = find_other_seed(search, witness);
+        witness_unref(witness);
+        witness = seed != NO_VALUE ? run_text(search, yaml, seed) : NULL;
+    }
+    /* Fewer words are no gain if they make the story much longer. */
+    if (!shows(search, witness) || witness->events > 2 * search->best->events + 100) {
+        return false;
+    }
+    witness_unref(search->best);
+    search->best = g_steal_pointer(&witness);
+    return true;
+}
+
+static bool can_go_on(const struct search *search)
+{
+    return search->error == NULL && search->effort_left > 0;
+}
+
+static bool run_pass(struct search *search, const struct pass *pass)
+{
+    bool gained = false;
+    for (int number = 0; can_go_on(search); number++) {
+        struct subject subject = {search->best, &search->best->first[search->property],
+                                  search->scripted};
+        g_autoptr(OwnedDraft) draft = draft_new(search->best->scenario);
+        enum offer offer = pass->edit(&subject, number, draft);
+        if (offer == OFFER_END) {
+            break;
+        }
+        if (offer == OFFER_MADE && try_draft(search, draft)) {
+            gained = true;
+            search->scripted |= pass->scripts;
+            number = pass->starts_over ? -1 : number - 1;
+        }
+    }
+    return gained;
+}
+
+static void run_passes(struct search *search)
+{
+    size_t idle = 0;
+    for (size_t i = 0; idle < G_N_ELEMENTS(passes) && can_go_on(search); i++) {
+        idle = run_pass(search, &passes[i % G_N_ELEMENTS(passes)]) ? 0 : idle + 1;
+    }
+}
+
+/* Long enough for a repaired lock to finish a round, so that it passes instead of being
+ * inconclusive. */
+static int64_t roomy_duration_us(const struct scenario *scenario)
+{
+    int64_t round_us = 0;
+    int64_t faults_us = 0;
+    for (int i = 0; i < scenario->group_count; i++) {
+        const struct group *group = &scenario->groups[i];
+        int64_t work_us = group->work_us.high < FOREVER ? group->work_us.high : 0;
+        round_us = MAX(round_us, group->start_us.high + work_us + group->lock.timeout_us);
+    }
+    for (int i = 0; i < scenario->fault_count; i++) {
+        int64_t for_us = scenario->faults[i].for_us.high;
+        faults_us = MAX(faults_us, for_us < FOREVER ? for_us : 0);
+    }
+    int64_t duration_us = MAX(scenario->duration_us, round_us + faults_us);
+    return rounded_up_us(duration_us, duration_us > 10 * SECOND ? 10 * SECOND : SECOND);
+}
+
+/* What was unexpected stays so, which makes a test that fails until the lock is repaired. */
+static struct expectation expectation_for(const struct witness *original,
+                                          const struct witness *shrunk, enum property property)
+{
+    struct expectation was = original->scenario->expect;
+    property_set allowed = was.violates | was.tolerates;
+    if ((allowed & 1U << property) == 0) {
+        return (struct expectation){.tolerates = allowed};
+    }
+    return (struct expectation){.violates = 1U << property,
+                                .tolerates = (allowed | shrunk->violated) & ~(1U << property)};
+}
+
+static struct shrink_size size_of(const struct witness *witness)
+{
+    return (struct shrink_size){witness->scenario->client_count, witness->firings->len,
+                                witness->scenario->duration_us};
+}
+
+static void lengthen(struct search *search, const struct scenario *original)
+{
+    g_autoptr(OwnedDraft) draft = draft_new(search->best->scenario);
+    draft->scenario.duration_us = MIN(roomy_duration_us(&draft->scenario), original->duration_us);
+    g_autofree char *yaml = draft_to_yaml(draft);
+    g_autoptr(OwnedWitness) witness = run_text(search, yaml, search->best->seed);
+    if (shows(search, witness)) {
+        witness_unref(search->best);
+        search->best = g_steal_pointer(&witness);
+    }
+}
+
+static char *write_result(const struct search *search, const struct witness *original,
+                          const char *folder)
+{
+    const char *property = properties[search->property].name;
+    g_autofree char *name = g_strdup_printf("%s-%s", original->scenario->name, property);
+    g_autofree char *description =
+        g_strdup_printf("Shows %s. Shrunk from seed %" PRId64 " of %s.", property, original->seed,
+                        original->scenario->name);
+    g_autoptr(OwnedDraft) draft = draft_new(search->best->scenario);
+    draft->scenario.name = name;
+    draft->scenario.description = description;
+    draft->scenario.seeds = fixed(search->best->seed);
+    draft->scenario.expect = expectation_for(original, search->best, search->property);
+    draft_move(draft, folder);
+    return draft_to_yaml(draft);
+}
+
+static int earliest_of(const struct witness *witness, property_set set)
+{
+    int earliest = -1;
+    for (int i = 0; i < PROPERTY_COUNT; i++) {
+        if ((set & witness->violated & 1U << i) != 0 &&
+            (earliest < 0 || witness->first[i].start_us < witness->first[earliest].start_us)) {
+            earliest = i;
+        }
+    }
+    return earliest;
+}
+
+static int choose_property(const struct witness *witness, int wanted, GError **error)
+{
+    const struct expectation *expect = &witness->scenario->expect;
+    const property_set choices[] = {~(expect->violates | expect->tolerates), expect->violates, ~0U};
+    for (size_t i = 0; i < G_N_ELEMENTS(choices); i++) {
+        int property = earliest_of(witness, wanted >= 0 ? 1U << wanted : choices[i]);
+        if (property >= 0) {
+            return property;
+        }
+    }
+    error_set(error, ERROR_INPUT, "cannot shrink %s: seed %" PRId64 " shows no %s",
+              witness->scenario->path, witness->seed,
+              wanted >= 0 ? properties[wanted].name : "violation");
+    return -1;
+}
+
+static struct witness *run_original(struct pool *pool, const struct shrink_request *request,
+                                    GError **error)
+{
+    struct scenario *copy = scenario_vary(request->scenario, NULL, error);
+    return copy != NULL ? witness_run(pool, copy, request->seed, error) : NULL;
+}
+
+bool shrink(struct pool *pool, const struct shrink_request *request, struct shrunk *shrunk,
+            GError **error)
+{
+    g_autoptr(OwnedWitness) original = run_original(pool, request, error);
+    int property = original != NULL ? choose_property(original, request->property, error) : -1;
+    if (property < 0) {
+        return false;
+    }
+    struct search search = {pool, property, witness_ref(original), .runs = 1,
+                            .effort_left = LEAST_TOTAL_EFFORT + MOST_FULL_RUNS * original->events};
+    run_passes(&search);
+    bool gave_up = search.effort_left <= 0;
+    if (search.error == NULL) {
+        lengthen(&search, original->scenario);
+    }
+    g_autoptr(OwnedWitness) best = search.best;
+    if (search.error != NULL) {
+        g_propagate_error(error, search.error);
+        return false;
+    }
+    *shrunk = (struct shrunk){write_result(&search, original, request->folder),
+                              property,
+                              size_of(original),
+                              size_of(best),
+                              search.runs,
+                              gave_up};
+    return true;
+}
