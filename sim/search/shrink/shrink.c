@@ -66,7 +66,8 @@ static int64_t find_other_seed(struct search *search, const struct witness *trie
     if (count == 0) {
         return NO_VALUE;
     }
-    struct task task = {tried->scenario, &virtual_engine, {{1, count}}, 1U << search->property};
+    struct task task = {
+        tried->scenario, &virtual_engine, {.range = {1, count}}, 1U << search->property};
     g_autoptr(OwnedResults) results = pool_run(search->pool, &task, 1, &search->error);
     const struct property_tally *tally =
         results != NULL ? &results->of[0].violations[search->property] : NULL;
