@@ -110,6 +110,13 @@ bool heatmap_write(const struct heatmap *map, const char *folder, const char *na
         plot_row(plot, cell->label, i % grid.columns, row, shade_of(&grid, cell), cell->failed,
                  cell->value);
     }
+    plot_series(plot, "failed");
+    for (int i = 0; i < grid.columns * grid.rows; i++) {
+        int row = i / grid.columns;
+        if (map->cells[i].failed) {
+            plot_row(plot, "", i % grid.columns, row);
+        }
+    }
     add_labels(plot, &grid, false);
     add_labels(plot, &grid, true);
     add_axis(plot, "columns", map->x_labels);

@@ -135,11 +135,11 @@ struct plot *histogram_plot(const struct result *result, enum timing timing, con
     plot_set(plot, "logarithmic", axis.logarithmic);
     plot_set_text(plot, "caption", timing_kinds[timing].meaning);
     add_bins(plot, &axis, distribution);
-    plot_series(plot, "percentile");
+    plot_series(plot, "mark");
     add_mark(plot, &axis, "p50", distribution_percentile(distribution, 50));
     add_mark(plot, &axis, low_is_bad ? "min" : "p99",
              distribution_percentile(distribution, low_is_bad ? 0 : 99));
-    plot_series(plot, "limit");
+
     if (limit != NULL) {
         g_autofree char *label = g_strconcat(limit->kind->name, " limit", NULL);
         add_mark(plot, &axis, label, limit->bound);

@@ -166,21 +166,34 @@ static void take_as_input(void *descriptor)
     dup2(*(const int *)descriptor, STDIN_FILENO);
 }
 
-/* The program goes in through a file in memory, as a pipe would fill up while we read. */
-static bool run_gnuplot(const GString *program, char **output, char **complaints, GError **error)
+/* The program goes in through a file in memory, as a pipe would fill up while we read. It is named
+ * as a script, because gnuplot carries on after an error in plain input. */
+static char *run_gnuplot(const GString *program, GError **error)
 {
     int input = memfd_create("gnuplot", MFD_CLOEXEC);
     g_autofree char *scripts = paths_shipped("plots");
+    g_autofree char *output = NULL;
+    g_autofree char *complaints = NULL;
     g_autoptr(GError) cause = NULL;
-    char *command[] = {"gnuplot", "--default-settings", NULL};
+    char *command[] = {"gnuplot", "--default-settings", "/dev/stdin", NULL};
+    int status = 0;
     if (pwrite(input, program->str, program->len, 0) != (ssize_t)program->len) {
         error_set(&cause, ERROR_RUN, "%s", g_strerror(errno));
-    } else {
-        g_spawn_sync(scripts, command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN,
-                     take_as_input, &input, output, complaints, NULL, &cause);
+    } else if (g_spawn_sync(scripts, command, NULL,
+                            G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN, take_as_input,
+                            &input, &output, &complaints, &status, &cause) &&
+               status != 0) {
+        const char *last_line = strrchr(g_strstrip(complaints), '\n');
+        g_autofree char *complaint = g_strdup(last_line != NULL ? last_line : complaints);
+        error_set(&cause, ERROR_RUN, "%s",
+                  *complaint != '\0' ? g_strstrip(complaint) : "it gave no reason");
     }
     close(input);
-    return cause == NULL || error_set(error, ERROR_RUN, "cannot run gnuplot: %s", cause->message);
+    if (cause != NULL) {
+        error_set(error, ERROR_RUN, "cannot draw plots: gnuplot failed: %s", cause->message);
+        return NULL;
+    }
+    return g_steal_pointer(&output);
 }
 
 bool plots_draw(struct plot *const *plots, size_t count, GError **error)
@@ -191,9 +204,8 @@ bool plots_draw(struct plot *const *plots, size_t count, GError **error)
         g_string_append_printf(program, "reset\n%sload 'style.gp'\nload '%s.gp'\nunset output\n",
                                plots[i]->program->str, plots[i]->script);
     }
-    g_autofree char *output = NULL;
-    g_autofree char *complaints = NULL;
-    if (!gnuplot_find(error) || !run_gnuplot(program, &output, &complaints, error)) {
+    g_autofree char *output = gnuplot_find(error) ? run_gnuplot(program, error) : NULL;
+    if (output == NULL) {
         return false;
     }
     char *next = output;
@@ -201,8 +213,8 @@ bool plots_draw(struct plot *const *plots, size_t count, GError **error)
         char *start = strstr(next, "<svg");
         char *end = start != NULL ? strstr(start, "</svg>") : NULL;
         if (end == NULL) {
-            return error_set(error, ERROR_RUN, "gnuplot cannot draw %s: %s", plots[i]->name,
-                             g_strstrip(complaints));
+            return error_set(error, ERROR_RUN, "cannot draw plots: gnuplot gave no SVG for %s",
+                             plots[i]->name);
         }
         *end = '\0';
         plots[i]->svg = finish_svg(plots[i], start + strlen("<svg"));

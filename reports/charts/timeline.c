@@ -141,10 +141,8 @@ static bool marks_are_crowded(const struct span *spans, size_t count)
     return marks > MOST_MARKS;
 }
 
-/* The last column says whether the label has room. */
 static void add_layer(struct timeline *timeline, enum layer layer, bool roomy)
 {
-    struct range window_us = timeline->view.window_us;
     plot_series(timeline->plot, layer_names[layer]);
     for (guint lane = 0; lane < timeline->lanes.labels->len; lane++) {
         size_t count;
@@ -153,16 +151,32 @@ static void add_layer(struct timeline *timeline, enum layer layer, bool roomy)
             (!roomy || marks_are_crowded(spans, count))) {
             continue;
         }
+        for (const struct span *span = spans; count-- > 0; span++) {
+            plot_row(timeline->plot, label_of(timeline, layer, span), lane,
+                     seconds_of(span->us.low), seconds_of(span->us.high), (double)span->count);
+        }
+    }
+}
+
+/* Names the spans that have room for it. An instant's name stands to its right. */
+static void add_names(struct timeline *timeline, enum layer layer, const char *series, bool wanted)
+{
+    struct range window_us = timeline->view.window_us;
+    plot_series(timeline->plot, series);
+    for (guint lane = 0; wanted && lane < timeline->lanes.labels->len; lane++) {
+        size_t count;
+        const struct span *spans = track_finish(&timeline->tracks[lane][layer], &count);
         for (size_t i = 0; i < count; i++) {
             const char *label = label_of(timeline, layer, &spans[i]);
-            int64_t room_end_us = layer != LAYER_INSTANT ? spans[i].us.high
-                                  : i + 1 < count        ? spans[i + 1].us.low
-                                                         : window_us.high;
-            bool fits =
-                (roomy || layer == LAYER_KEY) && *label != '\0' &&
-                label_width_px(label) + 6 < pixels_of(window_us, room_end_us - spans[i].us.low);
-            plot_row(timeline->plot, label, lane, seconds_of(spans[i].us.low),
-                     seconds_of(spans[i].us.high), (double)spans[i].count, fits);
+            struct range room_us = spans[i].us;
+            if (layer == LAYER_INSTANT) {
+                room_us.high = i + 1 < count ? spans[i + 1].us.low : window_us.high;
+            }
+            if (*label != '\0' &&
+                label_width_px(label) + 6 < pixels_of(window_us, room_us.high - room_us.low)) {
+                plot_row(timeline->plot, label, lane, seconds_of(room_us.low),
+                         seconds_of(room_us.high));
+            }
         }
     }
 }
@@ -173,7 +187,7 @@ static void add_focus(struct plot *plot, const struct view *view)
     if (view->focus != NULL) {
         plot_row(plot, properties[view->focus->property].name, -1,
                  seconds_of(view->focus->start_us),
-                 seconds_of(MIN(view->focus->end_us, view->window_us.high)), 1, 0);
+                 seconds_of(MIN(view->focus->end_us, view->window_us.high)));
     }
 }
 
@@ -192,6 +206,9 @@ static struct plot *finish(struct chart *chart)
     for (enum layer layer = 0; layer < LAYER_COUNT; layer++) {
         add_layer(timeline, layer, roomy);
     }
+    add_names(timeline, LAYER_KEY, "owner_name", true);
+    add_names(timeline, LAYER_FAULT, "fault_name", roomy);
+    add_names(timeline, LAYER_INSTANT, "instant_name", roomy);
     add_focus(plot, &timeline->view);
     plot_series(plot, "lane");
     for (int lane = 0; lane < count; lane++) {
@@ -208,10 +225,10 @@ static struct plot *finish(struct chart *chart)
 struct chart *timeline_chart(const struct view *view)
 {
     struct timeline *timeline = g_new(struct timeline, 1);
-    *timeline = (struct timeline){.chart = {take, finish},
-                                  .view = *view,
-                                  .plot = plot_new("timeline", view->name, view->title,
-                                                   "lane\tfrom_s\tto_s\tjoined\tlabelled")};
+    *timeline = (struct timeline){
+        .chart = {take, finish},
+        .view = *view,
+        .plot = plot_new("timeline", view->name, view->title, "lane\tfrom_s\tto_s\tjoined")};
     lanes_init(&timeline->lanes, view);
     guint count = timeline->lanes.labels->len;
     timeline->tracks = g_malloc_n(count, sizeof *timeline->tracks);

@@ -16,10 +16,9 @@ mix(from, to, share) = int(from + (to - from) * share)
 shade(s) = s < 0 ? 0xE8EBEF : \
     mix(0xEA, 0x00, s) * 65536 + mix(0xF4, 0x4F, s) * 256 + mix(0xFB, 0x80, s)
 
-plot $cells using 1:2:(0.49):(0.48):(shade($3)) with boxxyerror linecolor rgb variable, \
-     $cells using 1:($4 > 0 ? $2 : NaN):(0.47):(0.44) with boxxyerror \
-         fillstyle empty linewidth 4 linecolor rgb vermilion, \
-     $dark using 1:2:3 with labels textcolor rgb ink, \
-     $light using 1:2:3 with labels textcolor rgb '#ffffff', \
-     $columns using 1:(NaN):xtic(2) with lines, \
-     $rows using (NaN):1:ytic(2) with lines
+eval 'plot $cells using 1:2:(0.49):(0.48):(shade($3)) with boxxyerror linecolor rgb variable, \
+    $columns using 1:(-1):xtic(2) with dots, $rows using (-1):1:ytic(2) with dots' . \
+    layer(|$failed|, '$failed using 1:2:(0.47):(0.44) with boxxyerror \
+        fillstyle empty linewidth 4 linecolor rgb vermilion') . \
+    layer(|$dark|, '$dark using 1:2:3 with labels textcolor rgb ink') . \
+    layer(|$light|, '$light using 1:2:3 with labels textcolor rgb "#ffffff"')

@@ -39,3 +39,6 @@ legend_text(text) = sprintf("set label '%s' at screen across(legend_x), 1 - up(4
 legend_bar(text, colour, thickness, length) = sprintf("set arrow from screen across(legend_x), \
     1 - up(42) rto screen across(%d), 0 nohead linewidth %d linecolor rgb '%s'; \
     legend_x = legend_x + %d; ", length, thickness, colour, length + 6).legend_text(text)
+
+# A part of a plot command, left out if it has no rows: gnuplot 5.4 can crash on an empty one.
+layer(rows, text) = rows > 0 ? ', ' . text : ''

@@ -205,7 +205,9 @@ static void tell_abandoned_key(struct tale *tale)
     } while (grant != NO_NOTE && same_party(tale->notes[grant].owner, tale->subject));
     int hold = next_note(tale, grant, KIND(EVENT_HOLD) | KIND(EVENT_GIVE_UP), tale->subject);
     if (hold != NO_NOTE && hold < tale->start && event_of(tale, hold)->kind == EVENT_HOLD) {
-        int end = tell(tale, next_note(tale, hold, HOLD_ENDS, tale->subject));
+        int end = next_note(tale, hold, HOLD_ENDS, tale->subject);
+        /* A death is told by the crash. */
+        tell(tale, end != NO_NOTE && event_of(tale, end)->kind != EVENT_DROP ? end : NO_NOTE);
         int returned = tell(tale, next_note(tale, end, KIND(EVENT_UNLOCKED), tale->subject));
         tell_faults_between(tale, end, returned != NO_NOTE ? returned : end);
         tell_tenure(tale, tale->subject, hold);
@@ -213,7 +215,8 @@ static void tell_abandoned_key(struct tale *tale)
     } else {
         int wait = tell(tale, last_note(tale, grant, KIND(EVENT_WAIT), tale->subject));
         int failure = tell(tale, next_note(tale, wait, KIND(EVENT_GIVE_UP), tale->subject));
-        int refusal = tell(tale, next_note(tale, grant, KIND(EVENT_REFUSE), tale->subject));
+        int refusal = tell(
+            tale, next_note(tale, grant, KIND(EVENT_REFUSE) | KIND(EVENT_COMMAND), tale->subject));
         tell_journey(tale, grant);
         tell_faults_between(tale, grant, refusal != NO_NOTE ? refusal : MAX(grant, failure));
         tell_tenure(tale, tale->subject, NO_NOTE);

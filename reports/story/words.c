@@ -58,7 +58,7 @@ static const char *command_sentence(const struct note *note, bool foreign)
     case EVENT_ACQUIRE:
         return foreign ? "%s overwrites %o's key" : "%s acquires the lock";
     case EVENT_REFUSE:
-        return "%s is refused, since %o has the key";
+        return foreign ? "%s is refused, since %o has the key" : "%s is refused by its own key";
     case EVENT_RENEW:
         if (operation == OP_ACQUIRE) {
             return foreign ? "%s's acquire sets the TTL of %o's key" : "%s's acquire sets the TTL";
@@ -70,8 +70,9 @@ static const char *command_sentence(const struct note *note, bool foreign)
         if (foreign || note->owner.client < 0) {
             return foreign ? "%s finds that the key is %o's" : "%s finds no key";
         }
-        return operation == OP_RELEASE ? "%s's release finds the key still its own, and leaves it"
-                                       : "%s finds the key still its own";
+        return operation == OP_RELEASE   ? "%s's release finds the key still its own, and leaves it"
+               : operation == OP_ACQUIRE ? "%s tries to acquire again, and meets its own key"
+                                         : "%s finds the key still its own";
     }
 }
 
