@@ -20,7 +20,7 @@ LIB_EXAMPLES := $(BUILD)/hold $(BUILD)/fenced-write
 
 .PHONY: lib install-lib uninstall-lib install uninstall
 
-all: lib
+all: lib $(LIB_EXAMPLES)
 install: install-lib
 uninstall: uninstall-lib
 
