@@ -79,7 +79,7 @@ static bool read_target(struct reader *reader, const struct tree *map, struct fa
     const struct redis_settings *redis = &reader->scenario->redis;
     const struct fault_info *info = &fault_kinds[fault->kind];
     const struct tree *tree = tree_get(map, "target");
-    fault->target = default_target(reader->scenario);
+    fault->target = default_target(reader->scenario, fault->kind);
     if (tree == NULL) {
         return info->on_client == NULL ||
                reader_fail(reader, map, "%s needs a 'target', such as holder or a client's name",
@@ -113,10 +113,9 @@ static bool check_topology(struct reader *reader, const struct tree *map, struct
     }
     /* One failover, not one for each server. */
     if (fault->target.kind == TARGET_NODES && fault->target.count > 1) {
-        fault->target = default_target(reader->scenario);
+        fault->target = default_target(reader->scenario, fault->kind);
     }
-    return fault->target.kind != TARGET_REPLICA ||
-           reader_fail(reader, map, "failover applies to the primary, and needs no 'target'");
+    return true;
 }
 
 static bool is_far_end_of(const struct scenario *scenario, struct target target, enum far_end end)

@@ -264,10 +264,10 @@ int default_nodes(enum topology topology)
     return nodes[topology];
 }
 
-struct target default_target(const struct scenario *scenario)
+struct target default_target(const struct scenario *scenario, enum fault_kind kind)
 {
     enum topology topology = scenario->redis.topology;
-    if (topology == TOPOLOGY_QUORUM || topology == TOPOLOGY_CLUSTER) {
+    if (kind != FAULT_FAILOVER && (topology == TOPOLOGY_QUORUM || topology == TOPOLOGY_CLUSTER)) {
         return (struct target){TARGET_NODES, 0, scenario->redis.nodes};
     }
     return (struct target){.kind = TARGET_PRIMARY};

@@ -93,7 +93,7 @@ int64_t default_renew_every_us(const struct lock_settings *lock);
 int64_t default_grace_us(const struct lock_settings *lock);
 int64_t default_failover_after_us(const struct scenario *scenario);
 int default_nodes(enum topology topology);
-struct target default_target(const struct scenario *scenario);
+struct target default_target(const struct scenario *scenario, enum fault_kind kind);
 enum far_end default_far_end(struct target target);
 /* Whether it has a driver, or a topology that only the live engine runs. */
 bool needs_live_engine(const struct scenario *scenario);

@@ -216,7 +216,7 @@ static json_t *redis_to_json(const struct scenario *scenario)
 
 static json_t *fault_to_json(const struct scenario *scenario, const struct fault_spec *fault)
 {
-    struct target usual = default_target(scenario);
+    struct target usual = default_target(scenario, fault->kind);
     json_t *given =
         json_pack("{so* so*}", "by",
                   leave_out_if(fault->kind != FAULT_DELAY && fault->kind != FAULT_CLOCK_JUMP),

@@ -19,7 +19,7 @@ static struct {
 
 static const GOptionEntry own_options[] = {
     {"property", 0, 0, G_OPTION_ARG_FILENAME, &typed.property,
-     "Keep this violation (default: the first unexpected one)", "NAME"},
+     "Keep this violation (default: the gravest unexpected one)", "NAME"},
     {"out", 0, 0, G_OPTION_ARG_FILENAME, &typed.out,
      "Write the scenario to this file, with paths relative to it", "FILE"},
     {"force", 0, 0, G_OPTION_ARG_NONE, &typed.force, "Overwrite that file", NULL},

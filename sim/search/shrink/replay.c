@@ -40,8 +40,7 @@ static struct target node_target(const struct fault_spec *fault, const struct ev
         (has_moment && fault->target.kind != TARGET_NODES)) {
         return fault->target;
     }
-    return fault->kind == FAULT_FAILOVER ? (struct target){.kind = TARGET_PRIMARY}
-                                         : (struct target){TARGET_NODES, firing->node, 1};
+    return (struct target){TARGET_NODES, firing->node, 1};
 }
 
 /* A client's name would hit all of its workers, where `holder` or `waiter` picked one. */

@@ -197,16 +197,11 @@ static char *write_result(const struct search *search, const struct witness *ori
     return draft_to_yaml(draft);
 }
 
-static int earliest_of(const struct witness *witness, property_set set)
+/* A stale write is damage done. The rest are listed from the gravest down, and a graver one tends
+ * to bring along those that lead to it. */
+static int gravest_of(property_set set)
 {
-    int earliest = -1;
-    for (int i = 0; i < PROPERTY_COUNT; i++) {
-        if ((set & witness->violated & 1U << i) != 0 &&
-            (earliest < 0 || witness->first[i].start_us < witness->first[earliest].start_us)) {
-            earliest = i;
-        }
-    }
-    return earliest;
+    return set & 1U << PROPERTY_STALE_WRITE ? PROPERTY_STALE_WRITE : g_bit_nth_lsf(set, -1);
 }
 
 static int choose_property(const struct witness *witness, int wanted, GError **error)
@@ -214,7 +209,7 @@ static int choose_property(const struct witness *witness, int wanted, GError **e
     const struct expectation *expect = &witness->scenario->expect;
     const property_set choices[] = {~(expect->violates | expect->tolerates), expect->violates, ~0U};
     for (size_t i = 0; i < G_N_ELEMENTS(choices); i++) {
-        int property = earliest_of(witness, wanted >= 0 ? 1U << wanted : choices[i]);
+        int property = gravest_of(witness->violated & (wanted >= 0 ? 1U << wanted : choices[i]));
         if (property >= 0) {
             return property;
         }

@@ -25,7 +25,7 @@ struct shrunk {
 struct shrink_request {
     const struct scenario *scenario;
     int64_t seed;
-    int property; /* -1: the seed's first unexpected violation, else its first */
+    int property; /* -1: the gravest one, an unexpected one if there is any */
     /* Paths are written relative to this folder; NULL makes them absolute. */
     const char *folder;
 };
