@@ -44,8 +44,9 @@ static char **arguments_for(const struct redis_settings *settings,
     g_strv_builder_add_many(words, "--notify-keyspace-events", notifications, "--appendonly",
                             settings->aof ? "yes" : "no", NULL);
     if (settings->topology == TOPOLOGY_REPLICATED) {
-        /* The end of a snapshot is noticed on this timer. */
-        g_strv_builder_add_many(words, "--hz", "500", NULL);
+        /* A snapshot on disk is noticed on a timer: the primary's at `hz`, Valkey's replica's only
+         * once a second. */
+        g_strv_builder_add_many(words, "--hz", "500", "--repl-diskless-load", "swapdb", NULL);
     }
     if (version->major >= 7) {
         g_strv_builder_add_many(words, "--enable-debug-command", "yes", "--latency-tracking", "no",
