@@ -58,7 +58,7 @@ void sandbox_write(struct sandbox *box, const char *path, const char *text)
     const char *whole = sandbox_path(box, path);
     g_mkdir_with_parents(keep(box, g_path_get_dirname(whole)), 0777);
     GError *error = NULL;
-    g_file_set_contents_full(whole, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, &error);
+    g_file_set_contents_full(whole, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, &error);
     assert_no_error(error);
 }
 
