@@ -9,6 +9,8 @@
 
 enum { BAR_WIDTH = 24, USUAL_COLUMNS = 80 };
 
+static int drawn_width;
+
 static int columns(void)
 {
     struct winsize size = {0};
@@ -42,10 +44,15 @@ void progress_show(void *context, const struct progress *progress)
     if (share > 0 && elapsed_us > SECOND) {
         g_string_append_printf(line, ", %s left", whole_seconds(elapsed_us * (1 / share - 1)).text);
     }
-    fprintf(stderr, "\r%.*s\033[K", columns() - 1, line->str);
+    /* Spaces, not an escape sequence, cover what was there before. */
+    drawn_width = MIN(MAX((int)line->len, drawn_width), columns() - 1);
+    fprintf(stderr, "\r%-*.*s", drawn_width, drawn_width, line->str);
 }
 
 void progress_erase(void)
 {
-    fputs("\r\033[K", stderr);
+    if (drawn_width > 0) {
+        fprintf(stderr, "\r%*s\r", drawn_width, "");
+    }
+    drawn_width = 0;
 }

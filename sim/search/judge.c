@@ -209,7 +209,7 @@ void result_judge(struct result *result)
 
 void result_disown(struct result *result, const char *cause)
 {
-    if (result->verdict == VERDICT_PASS) {
+    if (result->error == NULL) {
         add_reason(result, REASON_ERROR, VERDICT_INCONCLUSIVE, "%s", cause);
     }
 }

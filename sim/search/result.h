@@ -85,7 +85,7 @@ struct result {
 void result_init(struct result *result, const struct history_entry *entry);
 void result_add(struct result *result, const struct run_record *record);
 void result_judge(struct result *result);
-/* Makes a judged pass inconclusive after all. */
+/* Adds an error that came after the judging, and rules out a pass. */
 void result_disown(struct result *result, const char *cause);
 void result_clear(struct result *result);
 

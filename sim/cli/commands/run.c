@@ -43,6 +43,7 @@ struct job {
     struct task *tasks;
     struct baseline_figure *figures; /* LIMIT_KIND_COUNT for each task */
     char *folder;
+    struct history *remains; /* of a history that could not be finished */
 };
 
 static bool read_keep(struct recording *recording, GError **error)
@@ -134,12 +135,18 @@ static bool prepare(struct job *job, char **paths, GError **error)
            (job->folder = outputs_folder(typed.out, typed.force, error)) != NULL;
 }
 
-/* What could not be stored has not passed, whatever the runners found. */
-static void withdraw_passes(struct results *results, const GError *cause)
+/* Seeds that could not be stored don't count, unless that would hide a failure. */
+static struct results *salvage(struct job *job, struct results *found, const GError *cause)
 {
+    job->remains = history_open(job->folder, NULL);
+    struct results *stored = job->remains != NULL ? results_recorded(job->remains, NULL) : NULL;
+    bool enough = stored != NULL && results_verdict(stored) >= results_verdict(found);
+    struct results *results = enough ? stored : found;
+    results_free(enough ? found : stored);
     for (int i = 0; i < results->count; i++) {
         result_disown(&results->of[i], cause->message);
     }
+    return results;
 }
 
 static struct results *record(struct job *job, GError **error)
@@ -157,12 +164,10 @@ static struct results *record(struct job *job, GError **error)
     recording->show = terminal_can_redraw(stderr) ? progress_show : NULL;
     recording->context = recording;
     struct results *results = pool_record(pool, job->tasks, job->count, recording, error);
-    if (recording->show != NULL) {
-        progress_erase();
-    }
+    progress_erase();
     g_autoptr(GError) failure = NULL;
     if (!writer_close(recording->writer, &failure)) {
-        withdraw_passes(results, failure);
+        results = salvage(job, results, failure);
         error_set(error, ERROR_RUN, "%s", failure->message);
     }
     return results;
@@ -191,6 +196,7 @@ static enum exit_status run(int argc, char **argv, GError **error)
     g_free(job.recording.entries);
     g_free(job.figures);
     g_free(job.folder);
+    history_close(job.remains);
     return status;
 }
 
