@@ -143,14 +143,15 @@ struct table *violations_table(const struct result *result)
     return table;
 }
 
-/* Exact, since a rounded figure could equal the bound that it breaks. */
-static struct duration_text figure_text(const struct limit_kind *kind, int64_t value)
+/* A figure close to its bound is exact, since rounding could hide that it breaks it. */
+static struct duration_text figure_text(const struct limit_result *limit, int64_t value)
 {
-    if (value != NO_VALUE && kind->source == FIGURE_PERCENTILE) {
-        return duration_exact(value);
+    if (limit->kind->source == FIGURE_PERCENTILE) {
+        return ABS(value - limit->bound) <= limit->bound / 50 ? duration_exact(value)
+                                                              : duration_rounded(value);
     }
     struct duration_text text;
-    g_strlcpy(text.text, value == NO_VALUE ? "" : count_grouped(value).text, sizeof text.text);
+    g_strlcpy(text.text, count_grouped(value).text, sizeof text.text);
     return text;
 }
 
@@ -164,16 +165,16 @@ struct table *limits_table(const struct result *result)
         const struct limit_result *limit = &result->limits[i];
         const struct limit_kind *kind = limit->kind;
         g_autofree char *bound = g_strconcat(kind->at_least ? "at least " : "at most ",
-                                             figure_text(kind, limit->bound).text, NULL);
+                                             figure_text(limit, limit->bound).text, NULL);
         g_autofree char *source =
             limit->baseline == NO_VALUE
                 ? g_strdup("expect.limits")
-                : g_strconcat("the baseline's ", figure_text(kind, limit->baseline).text, NULL);
+                : g_strconcat("the baseline's ", figure_text(limit, limit->baseline).text, NULL);
         if (limit->measured == NO_VALUE) {
             table_row(table, TONE_DOUBTFUL, "no samples", kind->name, "", bound, source);
         } else {
             table_row(table, limit->met ? TONE_GOOD : TONE_BAD, limit->met ? "met" : "broken",
-                      kind->name, figure_text(kind, limit->measured).text, bound, source);
+                      kind->name, figure_text(limit, limit->measured).text, bound, source);
         }
     }
     return table;

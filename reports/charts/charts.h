@@ -11,6 +11,7 @@ struct view {
     const struct run_record *record; /* read only while the chart is made */
     struct range window_us;
     int lock;                      /* the one whose key is followed */
+    bool all_locks;                /* a timeline follows the others too */
     const struct violation *focus; /* what a zoomed view is about, or NULL */
     const char *name;              /* of the chart's files */
     const char *title;

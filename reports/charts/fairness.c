@@ -52,11 +52,11 @@ static char *caption_of(const struct share *shares, int count)
     if (sum == 0) {
         return g_strdup("No client held a lock.");
     }
-    return g_strdup_printf("Jain's index of the holds is %.2f, where 1 is perfectly even. %s of %s "
-                           "never held a lock.",
-                           sum * sum / (count * squares),
-                           starved > 0 ? count_grouped(starved).text : "None",
-                           count_of(count, "client").text);
+    g_autofree char *starving =
+        g_strdup_printf(" %s of %s never held a lock.", count_grouped(starved).text,
+                        count_of(count, "client").text);
+    return g_strdup_printf("Jain's index of the holds is %.2f, where 1 is perfectly even.%s",
+                           sum * sum / (count * squares), starved > 0 ? starving : "");
 }
 
 /* Where clients outnumber the pixels, a bar shows the worst off of those that it stands for. */

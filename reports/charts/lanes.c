@@ -8,13 +8,14 @@ enum { MOST_ZOOMED_LANES = 12, MOST_LANES = 32, BANDS = 20 };
 bool view_follows(const struct view *view, int lock)
 {
     const struct lock_spec *locks = view->scenario->locks;
-    return view->focus == NULL || locks[lock].resource == locks[view->lock].resource;
+    return view->all_locks || locks[lock].resource == locks[view->lock].resource;
 }
 
 bool view_marks(const struct view *view, const struct violation *violation)
 {
     return violation->start_us <= view->window_us.high &&
-           violation->end_us >= view->window_us.low && view_follows(view, violation->lock);
+           violation->end_us >= view->window_us.low &&
+           (view->focus == NULL || view_follows(view, violation->lock));
 }
 
 /* Takes the label. */

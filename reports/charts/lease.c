@@ -10,9 +10,11 @@
 
 enum { HEIGHT_PX = 210, COLUMNS = TIME_AXIS_PX / 2 };
 
+#define NO_KEY INT64_C(-1)
+
 struct point {
     int64_t t_us;
-    int64_t left_us; /* FOREVER without a TTL */
+    int64_t left_us; /* FOREVER without a TTL; NO_KEY without a key */
 };
 
 struct column {
@@ -36,6 +38,7 @@ struct lease {
 static void add_point(struct lease *lease, int64_t t_us)
 {
     int64_t left_us = lease->deadline_us < FOREVER ? MAX(lease->deadline_us - t_us, 0) : FOREVER;
+    left_us = lease->deadline_us > 0 ? left_us : NO_KEY;
     struct point point = {t_us, left_us};
     struct range window_us = lease->view.window_us;
     int index = (int)(pixels_of(window_us, t_us - window_us.low) * COLUMNS / TIME_AXIS_PX);
@@ -43,7 +46,10 @@ static void add_point(struct lease *lease, int64_t t_us)
     if (column->count++ == 0) {
         column->first = column->lowest = column->highest = point;
     }
-    column->lowest = left_us < column->lowest.left_us ? point : column->lowest;
+    if (left_us != NO_KEY &&
+        (left_us < column->lowest.left_us || column->lowest.left_us == NO_KEY)) {
+        column->lowest = point;
+    }
     column->highest = left_us > column->highest.left_us ? point : column->highest;
     column->last = point;
 }
@@ -113,7 +119,7 @@ static void add_axis(struct plot *plot, int64_t highest_us, int64_t endless_us)
 {
     int64_t step_us = round_step(highest_us / 4);
     plot_series(plot, "axis");
-    for (int64_t left_us = 0; left_us <= highest_us; left_us += step_us) {
+    for (int64_t left_us = 0; left_us <= highest_us + highest_us / 25; left_us += step_us) {
         plot_row(plot, left_us > 0 ? duration_exact(left_us).text : "0", NAN, seconds_of(left_us));
     }
     if (endless_us > 0) {
@@ -142,9 +148,9 @@ static struct plot *finish(struct chart *chart)
     plot_set(plot, "top", seconds_of(MAX(highest_us, endless_us)));
     plot_series(plot, "left");
     for (guint i = 0; i < thinned->len; i++) {
-        bool finite = points[i].left_us < FOREVER;
-        plot_row(plot, finite ? "" : "no TTL", seconds_of(points[i].t_us),
-                 seconds_of(finite ? points[i].left_us : endless_us));
+        int64_t left_us = points[i].left_us;
+        plot_row(plot, left_us == FOREVER ? "no TTL" : "", seconds_of(points[i].t_us),
+                 seconds_of(left_us == FOREVER ? endless_us : MAX(left_us, 0)), left_us != NO_KEY);
     }
     add_axis(plot, highest_us, endless_us);
     g_free(lease->deadlines_us);
@@ -156,7 +162,7 @@ struct chart *lease_chart(const struct view *view)
     struct lease *lease = g_new0(struct lease, 1);
     lease->chart = (struct chart){take, finish};
     lease->view = *view;
-    lease->plot = plot_new("lease", view->name, view->title, "t_s\tleft_s");
+    lease->plot = plot_new("lease", view->name, view->title, "t_s\tleft_s\tkey_exists");
     lease->deadlines_us = g_new0(int64_t, place_count(view->scenario));
     return &lease->chart;
 }

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "reports/story/excerpt.h"
+#include "reports/charts/lanes.h"
 
 /* Stories of each property. */
 enum { UNEXPECTED_STORIES = 3, EXPECTED_STORIES = 1 };
@@ -37,7 +37,11 @@ static void start_chart(struct studio *studio, struct chart *(*start)(const stru
 static void start_scene(struct studio *studio, struct view view, const char *title,
                         struct scene *scene)
 {
-    start_chart(studio, timeline_chart, view, "timeline", title, &scene->timeline);
+    const char *name = view.scenario->locks[view.lock].name;
+    bool one_of_many = !view.all_locks && view.scenario->lock_count > 1;
+    g_autofree char *full_title =
+        one_of_many ? g_strdup_printf("%s, on lock \"%s\"", title, name) : g_strdup(title);
+    start_chart(studio, timeline_chart, view, "timeline", full_title, &scene->timeline);
     g_autofree char *lease_title =
         g_strdup_printf("Time left on the key \"%s\"", view.scenario->locks[view.lock].key);
     start_chart(studio, lease_chart, view, "lease", lease_title, &scene->lease);
@@ -85,7 +89,8 @@ static void start_zooms(struct studio *studio, struct view view)
 
 struct survey {
     int64_t first_fault_us;
-    int first_lock;
+    int lock;      /* the first that is violated, or else acquired */
+    int64_t holds; /* of that lock */
 };
 
 static void survey_event(void *context, const struct event *event)
@@ -93,16 +98,18 @@ static void survey_event(void *context, const struct event *event)
     struct survey *survey = context;
     if (event->kind == EVENT_FAULT && survey->first_fault_us == NO_VALUE) {
         survey->first_fault_us = event->t_us;
-    } else if (event->kind == EVENT_ACQUIRE && survey->first_lock < 0) {
-        survey->first_lock = event->lock;
+    } else if (event->kind == EVENT_ACQUIRE && survey->lock < 0) {
+        survey->lock = event->lock;
     }
+    survey->holds += event->kind == EVENT_HOLD && event->lock == survey->lock;
 }
 
 /* A run too busy to read as a whole also gets a stretch in which single holds show. */
-static void start_close_up(struct studio *studio, struct view view, int64_t first_fault_us)
+static void start_close_up(struct studio *studio, struct view view, const struct survey *survey)
 {
+    int64_t first_fault_us = survey->first_fault_us;
     int64_t end_us = view.window_us.high;
-    int64_t length_us = MIN(end_us / MAX(view.record->holds, 1) * CLOSE_UP_HOLDS,
+    int64_t length_us = MIN(end_us / MAX(survey->holds, 1) * CLOSE_UP_HOLDS,
                             view.scenario->groups[0].lock.lease_us * CLOSE_UP_LEASES);
     length_us = MAX(length_us, MILLISECOND);
     if (length_us > end_us / 4) {
@@ -120,14 +127,16 @@ static bool start_overviews(struct studio *studio, struct view view, GError **er
 {
     const struct run_record *record = view.record;
     struct gallery *gallery = studio->gallery;
-    struct survey survey = {NO_VALUE, record->violation_count > 0 ? record->violations->lock : -1};
+    struct survey survey = {NO_VALUE, record->violation_count > 0 ? record->violations->lock : -1,
+                            0};
     if (!history_events(studio->history, studio->index, record,
                         (struct sink){survey_event, &survey}, error)) {
         return false;
     }
-    view.lock = MAX(survey.first_lock, 0);
+    view.lock = MAX(survey.lock, 0);
+    view.all_locks = view.scenario->lock_count <= MOST_KEY_LANES;
     start_scene(studio, view, "The whole run", &gallery->whole_run);
-    start_close_up(studio, view, survey.first_fault_us);
+    start_close_up(studio, view, &survey);
     start_chart(studio, throughput_chart, view, "throughput", "Throughput", &gallery->throughput);
     if (view.scenario->client_count > 1) {
         start_chart(studio, fairness_chart, view, "fairness", "Fairness between clients",

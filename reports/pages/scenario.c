@@ -34,6 +34,22 @@ static void append_scene(const struct page *page, const struct scene *scene)
     append_plot(page, scene->lease);
 }
 
+/* A pass that rests on `violates` or `tolerates` must not be taken for a safe lock. */
+static void append_meaning_of_pass(GString *html, const struct result *result)
+{
+    property_set violated = result_violated(result);
+    g_string_append(html, "<p class=\"meaning\">");
+    const char *lead = "Violated, as this scenario allows: ";
+    for (int i = 0; i < PROPERTY_COUNT; i++) {
+        if (violated & (1U << i)) {
+            g_string_append_printf(html, "%s%s", lead, properties[i].name);
+            lead = ", ";
+        }
+    }
+    g_string_append(html, violated != 0 ? "." : "No property was violated.");
+    g_string_append(html, result->limit_count > 0 ? " Every limit was met.</p>\n" : "</p>\n");
+}
+
 static void append_totals(GString *html, const struct result *result)
 {
     g_string_append(html, "<dl class=\"tiles\">\n");
@@ -268,6 +284,9 @@ GString *scenario_page(const struct gallery *gallery, const struct page_setting 
     struct page page = {html, gallery, result, scenario, setting};
     if (*scenario->description != '\0') {
         append_markup_printf(html, "<p class=\"description\">%s</p>\n", scenario->description);
+    }
+    if (result->verdict == VERDICT_PASS) {
+        append_meaning_of_pass(html, result);
     }
     append_reasons_html(html, result);
     page_end_header(html, setting);

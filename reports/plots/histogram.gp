@@ -18,11 +18,14 @@ set label 'Samples' at screen across(20), graph 0.4 center rotate by 90 textcolo
 # A lone sample in the tail stays two pixels high.
 visible(count) = count > top / 74 ? count : top / 74
 
+# Labels point inwards, so the outermost mark stands highest and none crosses another's line.
+outwards(i) = abs(real(word($mark[i], 1)) - 0.5) - i * 1e-6
 do for [i = 1:|$mark|] {
     x = real(word($mark[i], 1))
+    y = row(sum [j = 1:|$mark|] (outwards(j) > outwards(i)))
     colour = i < 3 ? ink : vermilion
-    set arrow from x, 0 to x, row(i - 1) + top * 0.04 nohead back linecolor rgb colour
-    eval sprintf("set label word($mark[i], 3) at %f, row(i - 1) %s font ',11' textcolor rgb colour", \
+    set arrow from x, 0 to x, y + top * 0.04 nohead back linecolor rgb colour
+    eval sprintf("set label word($mark[i], 3) at %f, y %s font ',11' textcolor rgb colour", \
         x + (x > 0.5 ? -0.012 : 0.012), x > 0.5 ? 'right' : 'left')
 }
 

@@ -22,7 +22,8 @@ set border 1 linecolor rgb pale_grey
 set tics nomirror out scale 0.5 textcolor rgb grey
 set format x '%.10g'
 set format y '%.10g'
-set xlabel textcolor rgb grey offset 0, 0.3
+set xtics offset 0, 0.3
+set xlabel textcolor rgb grey offset 0, 0.7
 set ylabel textcolor rgb grey
 set style line 100 linecolor rgb '#E8EBEF' linewidth 1
 set style fill solid noborder

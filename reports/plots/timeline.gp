@@ -7,7 +7,7 @@ set ytics scale 0 textcolor rgb ink
 set grid xtics linestyle 100
 
 roomy = lane_px > 30
-bar = roomy ? 16 : 12
+bar = roomy ? 16 : 11
 # In a roomy lane the bar sits low, under the name of a fault.
 y(lane) = lane + (roomy ? 7 / lane_px : 0)
 above(lane) = lane - 10 / lane_px

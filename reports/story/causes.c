@@ -38,7 +38,7 @@ static void tell_ending(struct tale *tale, uint32_t kinds, struct party party)
     tell(tale, note);
 }
 
-/* A violation that needs a running worker can begin with its waking. */
+/* A violation that needs a running or healthy worker can begin with the end of a fault. */
 static void tell_waking(struct tale *tale, struct party party)
 {
     int heal = last_note(tale, tale->start, KIND(EVENT_HEAL), party);
@@ -195,6 +195,30 @@ static void tell_missed_renewal(struct tale *tale)
     tell_faults_between(tale, MAX(grant, MIN(renewal, confirmed)), end);
 }
 
+/* An acquire that ran in Redis although its worker never heard so. */
+static void tell_unheard_grant(struct tale *tale, int grant)
+{
+    int wait = tell(tale, last_note(tale, grant, KIND(EVENT_WAIT), tale->subject));
+    int failure = tell(tale, next_note(tale, wait, KIND(EVENT_GIVE_UP), tale->subject));
+    int retry = next_note(tale, grant, KIND(EVENT_REFUSE) | KIND(EVENT_COMMAND), tale->subject);
+    int reaction =
+        failure != NO_NOTE && (retry == NO_NOTE || failure < retry) ? failure : tell(tale, retry);
+    tell_journey(tale, grant);
+    tell_faults_between(tale, grant, MAX(grant, reaction));
+}
+
+/* A hold that ended and left its key behind. Returns the note of its end. */
+static int tell_incomplete_release(struct tale *tale, int hold)
+{
+    int end = next_note(tale, hold, HOLD_ENDS, tale->subject);
+    /* A death is told by the crash. */
+    tell(tale, end != NO_NOTE && event_of(tale, end)->kind != EVENT_DROP ? end : NO_NOTE);
+    int returned = tell(tale, next_note(tale, end, KIND(EVENT_UNLOCKED), tale->subject));
+    tell_faults_between(tale, end, MAX(end, returned));
+    tell_tenure(tale, tale->subject, hold);
+    return end;
+}
+
 /* A key whose owner doesn't believe in it: how it stopped believing or never began, and what kept
  * the key alive. */
 static void tell_abandoned_key(struct tale *tale)
@@ -203,27 +227,17 @@ static void tell_abandoned_key(struct tale *tale)
     do {
         grant = last_note(tale, grant, KIND(EVENT_ACQUIRE), tale->subject);
     } while (grant != NO_NOTE && same_party(tale->notes[grant].owner, tale->subject));
-    int hold = next_note(tale, grant, KIND(EVENT_HOLD) | KIND(EVENT_GIVE_UP), tale->subject);
-    if (hold != NO_NOTE && hold < tale->start && event_of(tale, hold)->kind == EVENT_HOLD) {
-        int end = next_note(tale, hold, HOLD_ENDS, tale->subject);
-        /* A death is told by the crash. */
-        tell(tale, end != NO_NOTE && event_of(tale, end)->kind != EVENT_DROP ? end : NO_NOTE);
-        int returned = tell(tale, next_note(tale, end, KIND(EVENT_UNLOCKED), tale->subject));
-        tell_faults_between(tale, end, returned != NO_NOTE ? returned : end);
-        tell_tenure(tale, tale->subject, hold);
-        tell(tale, next_note(tale, end, KIND(EVENT_RENEW), tale->subject));
-    } else {
-        int wait = tell(tale, last_note(tale, grant, KIND(EVENT_WAIT), tale->subject));
-        int failure = tell(tale, next_note(tale, wait, KIND(EVENT_GIVE_UP), tale->subject));
-        int refusal = tell(
-            tale, next_note(tale, grant, KIND(EVENT_REFUSE) | KIND(EVENT_COMMAND), tale->subject));
-        tell_journey(tale, grant);
-        tell_faults_between(tale, grant, refusal != NO_NOTE ? refusal : MAX(grant, failure));
-        tell_tenure(tale, tale->subject, NO_NOTE);
-        tell(tale, next_note(tale, grant, KIND(EVENT_RENEW), tale->subject));
+    int hold = last_hold(tale, tale->start, tale->subject);
+    if (grant != NO_NOTE &&
+        (hold < grant || event_of(tale, hold)->since_us > event_of(tale, grant)->t_us)) {
+        tell_unheard_grant(tale, grant);
     }
-    int renewal = last_note(tale, tale->count, KIND(EVENT_RENEW), tale->subject);
-    tell(tale, renewal > grant ? renewal : NO_NOTE);
+    int abandoned = hold > grant ? tell_incomplete_release(tale, hold) : grant;
+    tell_waking(tale, tale->subject);
+    int first_renewal = tell(tale, next_note(tale, abandoned, KIND(EVENT_RENEW), tale->subject));
+    if (first_renewal != NO_NOTE) {
+        tell(tale, last_note(tale, tale->count, KIND(EVENT_RENEW), tale->subject));
+    }
     tell_ending(tale, KEY_LEAVES | KIND(EVENT_HOLD) | KIND(EVENT_END), ANYBODY);
 }
 
@@ -249,8 +263,7 @@ static const struct {
     const char *sentence;
 } causes[PROPERTY_COUNT] = {
     [PROPERTY_OVERLAP] = {tell_overlap, "%o and %s both believe that they hold the lock, for %d"},
-    [PROPERTY_STALE_WRITE] = {tell_stale_write,
-                              "%s wrote from a read that is older than %o's use of the resource"},
+    [PROPERTY_STALE_WRITE] = {tell_stale_write, "%o has used the resource since %s read it"},
     [PROPERTY_SILENT_LOSS] = {tell_silent_loss, "%s works on for %d without owning the key"},
     [PROPERTY_FOREIGN_RELEASE] = {tell_foreign_release, "%s has freed a lock that %o owned"},
     [PROPERTY_FOREIGN_RENEWAL] = {tell_foreign_renewal, "%s has moved the end of %o's lease"},

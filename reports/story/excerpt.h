@@ -47,7 +47,7 @@ struct note {
     struct event event;
     int64_t order;
     struct party owner; /* of the key, just before an event at Redis */
-    int64_t token;      /* of the hold that an acquire led to, if the story names it */
+    int64_t token;      /* of the hold that an acquire led to */
     bool told;
 };
 

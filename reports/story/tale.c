@@ -172,9 +172,8 @@ static void tell_grant(struct tale *tale, int grant, int hold)
         return;
     }
     const struct event *held = &tale->notes[hold].event;
-    enum property property = tale->violation->property;
-    bool tokens_matter = property == PROPERTY_TOKEN_ORDER || property == PROPERTY_STALE_WRITE;
-    tale->notes[grant != NO_NOTE ? grant : hold].token = tokens_matter ? held->value : NO_VALUE;
+
+    tale->notes[grant != NO_NOTE ? grant : hold].token = held->value;
     if (grant == NO_NOTE) {
         tell(tale, hold);
         return;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "sim/scenario/duration.h"
+#include "sim/scenario/names.h"
 
 void append_party(GString *out, const struct scenario *scenario, struct party party)
 {
@@ -56,12 +57,19 @@ static const char *command_sentence(const struct note *note, bool foreign)
     enum operation operation = note->event.detail;
     switch (note->event.kind) {
     case EVENT_ACQUIRE:
-        return foreign ? "%s overwrites %o's key" : "%s acquires the lock";
+        if (note->owner.client >= 0) {
+            return foreign ? "%s overwrites %o's key"
+                           : "%s acquires again a key that is still its own";
+        }
+        return "%s acquires the lock";
     case EVENT_REFUSE:
         return foreign ? "%s is refused, since %o has the key" : "%s is refused by its own key";
     case EVENT_RENEW:
         if (operation == OP_ACQUIRE) {
             return foreign ? "%s's acquire sets the TTL of %o's key" : "%s's acquire sets the TTL";
+        }
+        if (operation == OP_RELEASE && !foreign) {
+            return "%s's release leaves the key, and sets its TTL";
         }
         return foreign ? "%s renews %o's key" : "%s renews";
     case EVENT_RELEASE:
@@ -93,7 +101,7 @@ static const char *key_sentence(const struct event *event)
 
 static const char *const give_up_sentences[] = {
     [OUTCOME_REFUSED] = "%s gives up waiting, after %d",
-    [OUTCOME_FAILED] = "%s's acquire fails, so it takes the lock for not held",
+    [OUTCOME_FAILED] = "%s's acquire ends in an error, so it gives up",
     [OUTCOME_CANCELLED] = "%s's acquire is cancelled",
     [OUTCOME_DIED] = "%s dies while it waits",
     [OUTCOME_UNFINISHED] = "the run ends with %s still waiting",
@@ -207,6 +215,10 @@ static void append_fault_details(GString *out, const struct event *event,
         g_string_append(out, spec->direction == DIRECTION_REPLIES ? " (replies only)"
                                                                   : " (requests only)");
     }
+    if (spec->when.side != MOMENT_NONE) {
+        g_autofree char *moment = moment_name(&spec->when);
+        g_string_append_printf(out, ", just %s", moment);
+    }
 }
 
 static void append_nodes(GString *out, uint64_t nodes)
@@ -257,7 +269,10 @@ void append_note(GString *out, const struct tale *tale, const struct note *note,
                     : worker_sentence(event),
          &blanks);
     append_nodes(out, nodes);
-    if (note->token != NO_VALUE) {
+    bool tokens_matter =
+        tale->violation->property == PROPERTY_TOKEN_ORDER ||
+        (tale->violation->property == PROPERTY_STALE_WRITE && tale->scenario->fencing);
+    if (note->token != NO_VALUE && tokens_matter) {
         g_string_append_printf(out, " with token %" PRId64, note->token);
     }
     if (at_redis) {

@@ -128,8 +128,11 @@ static void append_no_story(GString *out, const struct results *results)
     for (int i = 0; i < results->count; i++) {
         violated |= result_violated(&results->of[i]) != 0;
     }
-    g_string_append(out, violated ? "No violation whose events were kept matches the options.\n"
-                                  : "No violation to explain.\n");
+    if (violated) {
+        g_string_append(out, "No such violation among the runs whose events the history keeps.\n");
+        return;
+    }
+    g_string_append(out, "No violation to explain.\n");
     for (const struct result *result = results->of; result < results->of + results->count;
          result++) {
         if (is_chosen(result) && result->verdict != VERDICT_PASS && result->reason_count > 0) {

@@ -6,4 +6,4 @@ clients:
 faults:
   - {do: partition, target: alice, at: 12s, for: 60s}
   - {do: reset, target: bob, at: 5s}
-expect: {violates: [overlap]}
+expect: {violates: [overlap], tolerates: [stale-write, silent-loss]}

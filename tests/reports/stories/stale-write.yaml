@@ -7,4 +7,4 @@ clients:
 faults:
   - {do: pause, target: alice, when: before write, for: 40s}
   - {do: pause, target: bystander, at: 20s, for: 5s}
-expect: {violates: [stale-write]}
+expect: {violates: [stale-write], tolerates: [silent-loss]}
