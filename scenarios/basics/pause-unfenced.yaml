@@ -3,9 +3,10 @@ description: >
   only a resource that checks tokens can. See pause-fenced.yaml.
 duration: 90s
 clients:
-  - {name: app, count: 2, work: 15s, rounds: 1}
+  - {name: alice, work: 15s, rounds: 1}
+  - {name: bob, start: 1s, work: 5s, rounds: 1}
 resource: {fencing: false}
 faults:
-  - {do: pause, target: holder, when: before write, for: 40s}
+  - {do: pause, target: alice, when: before write, for: 40s}
 expect:
   violates: [stale-write]
