@@ -7,3 +7,4 @@ clients:
   - {name: "a'\"`touch ran`<b>&$1_^{x}\\n@客户", locks: ["</svg>'; system('touch ran') #订单"], work: 12s, rounds: 1}
   - {name: "EOD Txt0 %s %n ]]>", locks: ["</svg>'; system('touch ran') #订单"], start: 1s, rounds: 1}
 faults: [{do: pause, target: holder, when: before write, for: 40s}]
+expect: {tolerates: [silent-loss]}

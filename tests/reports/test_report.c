@@ -70,7 +70,7 @@ static void the_history_alone_gives_the_same_report(void **state)
 {
     struct sandbox *box = *state;
     sandbox_write(box, "paused.yaml", PAUSED_WRITER);
-    assert_locksim(box, 1, "run paused.yaml --out out");
+    assert_shell(box, 1, "locksim run paused.yaml --out out");
     assert_shell(box, 0,
                  "mkdir alone && mv out/history.db alone && rm paused.yaml out/summary.json && "
                  "locksim report alone/history.db && diff -r -x 'history.db*' out alone");
