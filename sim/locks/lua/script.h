@@ -43,9 +43,3 @@ static inline void script_fail(struct script *script, GError *error)
     script->failed = true;
     script->host->ops->fail(script->host, error);
 }
-
-/* The most tasks, and the most subscriptions, that a process may have at once. */
-static inline guint script_capacity(const struct script *script)
-{
-    return 1000 + 10 * (guint)script->host->group->threads;
-}

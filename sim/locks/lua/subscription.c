@@ -3,6 +3,8 @@
 #include "sim/locks/lua/redis.h"
 #include "sim/servers/resp.h"
 
+/* For each process, and ten more for each of its threads. */
+#define MAX_OPEN 1000
 /* Redis, too, drops a subscriber that falls far behind. */
 #define MAX_UNREAD 10000
 
@@ -222,7 +224,7 @@ static int subscribe(lua_State *lua)
     struct slice words[2] = {slice_of("SUBSCRIBE")};
     words[1].bytes = luaL_checklstring(lua, 1, &words[1].size);
     int node = lua_isnoneornil(lua, 2) ? NODE_PRIMARY : check_node(lua, 2);
-    if (script->subscriptions.length >= script_capacity(script)) {
+    if (script->subscriptions.length >= MAX_OPEN + 10 * (guint)host->group->threads) {
         vm_abort(lua, "too many subscriptions: one client has opened %u and not closed them",
                  script->subscriptions.length);
     }

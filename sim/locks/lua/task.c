@@ -259,9 +259,6 @@ static int spawn(lua_State *lua)
     struct script *script = parent->script;
     luaL_checktype(lua, 1, LUA_TFUNCTION);
     bool watchdog = !lua_isnoneornil(lua, 2) && luaL_checkoption(lua, 2, NULL, kinds) == 0;
-    if (script->tasks.length >= script_capacity(script)) {
-        vm_abort(lua, "too many tasks: %u are running in one client", script->tasks.length);
-    }
     struct task *task =
         task_new(script, (struct part){watchdog ? PART_WATCHDOG : PART_PROCESS, 0}, -1);
     task->free_running = true;

@@ -1,0 +1,2 @@
+-- overlong-lease: milliseconds are sent as seconds.
+RENEW = RENEW:gsub("PEXPIRE", "EXPIRE")
