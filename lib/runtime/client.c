@@ -108,7 +108,7 @@ static bool is_finished(const struct wl_client *client)
 static void advance_timer(struct wl_client *client)
 {
     bool thread_is_needed = is_finished(client) || !STAILQ_EMPTY(&client->news);
-    int64_t at_us = thread_is_needed ? client->now_us : wl_core_wake_us(client->core);
+    int64_t at_us = thread_is_needed ? 0 : wl_core_wake_us(client->core);
     if (at_us < client->timer_us) {
         set_timer(client, at_us > 0 ? at_us : 0);
     }

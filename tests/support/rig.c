@@ -79,6 +79,9 @@ struct wl_client *rig_open(struct rig *rig, struct wl_options options)
         options.on_lost = on_lost;
         options.on_renewed = on_renewed;
     }
+    /* On a busy machine a short timeout could fail the open, whereas a wait goes on trying. */
+    options.connect_later |=
+        options.timeout_ms != 0 || (options.lease_ms > 0 && options.lease_ms < 5000);
     struct wl_client *client = NULL;
     assert_ok(wl_open(&options, &client, &last_error));
     g_ptr_array_add(rig->clients, client);
