@@ -1,0 +1,24 @@
+# The library beside Redisson and bare hiredis. These need Java and Maven.
+
+REDISSON_JARS = $(DRIVER_BUILD)/java/redisson-$(REDISSON_VERSION)/lib/*
+
+.PHONY: bench-lib-cycles bench-lib-hand-over bench-lib-keep-alive
+bench: bench-lib-cycles bench-lib-hand-over bench-lib-keep-alive
+
+bench-lib-cycles bench-lib-hand-over bench-lib-keep-alive: bench-lib-%: $(BUILD)/lib-judge \
+		$(BUILD)/lib-contestant $(BUILD)/redisson-contestant
+	@$< $*
+
+$(BUILD)/lib-judge: $(BUILD)/obj/tests/bench/lib/judge.o $(BUILD)/obj/tests/support/fleet.o \
+		$(BUILD)/obj/sim/servers/server.o $(BUILD)/obj/sim/base/error.o
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(SIM_LIBS) -lcmocka
+
+# It links what a user's program would, so that its memory is the library's.
+$(BUILD)/lib-contestant: $(addprefix $(BUILD)/obj/tests/bench/lib/,contestant.o bare.o) \
+		$(LIB_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ $(LIB_LIBS)
+
+$(BUILD)/redisson-contestant: tests/bench/lib/RedissonContestant.java $(BUILD)/drivers/redisson
+	javac -Xlint:all,-classfile,-path -Werror -cp "$(REDISSON_JARS)" -d $@.classes $<
+	$(call launcher,java -Dorg.slf4j.simpleLogger.defaultLogLevel=error \
+		-cp "$(abspath $@).classes:$(REDISSON_JARS)" RedissonContestant "$$@")
