@@ -129,6 +129,10 @@ static bool add_members(struct fleet *fleet, struct group *group, const struct t
         return reader_fail(reader, map, "over the limit of %d clients or %d workers", MAX_CLIENTS,
                            MAX_WORKERS);
     }
+    if (g_str_has_prefix(group->name, "redis") &&
+        g_regex_match_simple("^redis(-[0-9]+)?$", group->name, 0, 0)) {
+        return reader_fail(reader, place, "the name '%s' is a server's", group->name);
+    }
     bool added = add_target(fleet, place, group->name, group->first_client, group->count);
     for (int i = 0; added && i < group->count; i++) {
         struct client_spec client = {reader_keep(reader, member_name(group, i)), group};

@@ -190,8 +190,24 @@ const struct section redis_section = {"redis", redis_keys};
 const struct section fault_section = {"faults", fault_keys};
 const struct section expect_section = {"expect", expect_keys};
 
+const struct section *const all_sections[] = {
+    &top_section,      &lock_section,    &group_section,
+    &resource_section, &network_section, &redis_section,
+    &fault_section,    &expect_section,  NULL,
+};
+
+const struct key *section_key(const struct section *section, const char *name)
+{
+    for (const struct key *key = section->keys; key->name != NULL; key++) {
+        if (names_match(name, key->name)) {
+            return key;
+        }
+    }
+    return NULL;
+}
+
 const struct redis_setting redis_settings[] = {
-    {"maxmemory", "[0-9]{1,12}([kmg]?b?)", "100mb"},
+    {"maxmemory", "(?i)[0-9]{1,12}[kmg]?b?", "100mb"},
     {"maxmemory-policy", "noeviction|(allkeys|volatile)-(lru|lfu|random)|volatile-ttl",
      "allkeys-lru"},
     {"maxmemory-samples", "[1-9][0-9]?", "5"},
@@ -199,6 +215,7 @@ const struct redis_setting redis_settings[] = {
     {"min-replicas-max-lag", "[0-9]{1,9}", "10"},
     {"cluster-node-timeout", "[1-9][0-9]{0,8}", "2000"},
     {"cluster-require-full-coverage", "yes|no", "no"},
+    {"notify-keyspace-events", "[KEg$lshzxetdA]{0,16}", "Egx"},
     {"lazyfree-lazy-eviction", "yes|no", "yes"},
     {"lazyfree-lazy-expire", "yes|no", "yes"},
     {"lazyfree-lazy-user-del", "yes|no", "yes"},
@@ -233,7 +250,7 @@ const char **key_words(const char *(*word)(int index))
 struct range default_latency_us(void)
 {
     struct range us = {0};
-    duration_parse_range(network_keys[0].preset, &us, NULL);
+    duration_parse_range(section_key(&network_section, "latency")->preset, &us, NULL);
     return us;
 }
 

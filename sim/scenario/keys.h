@@ -70,8 +70,14 @@ extern const struct section lock_section, group_section, fault_section, expect_s
 /* ...and into struct scenario for these. */
 extern const struct section top_section, resource_section, network_section, redis_section;
 
-/* The Redis settings that a scenario may change: none reaches a file, the network or the keys that
- * locksim observes. `pattern` is a regular expression for the whole value. */
+/* The top level first. It ends in NULL. */
+extern const struct section *const all_sections[];
+
+/* NULL if it has no such key, in any spelling. */
+const struct key *section_key(const struct section *section, const char *name);
+
+/* The Redis settings that a scenario may change: none reaches a file or the network.
+ * `pattern` is a regular expression for the whole value. */
 struct redis_setting {
     const char *name;
     const char *pattern;

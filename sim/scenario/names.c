@@ -92,7 +92,8 @@ char *moment_name(const struct moment *moment)
 /* A misspelt operation would otherwise pass for a Redis command that never comes. */
 static bool read_command(const char *word, struct moment *moment, GError **error)
 {
-    if (nearest_name(word, operation_names + 1) != NULL ||
+    static const char *const other_words[] = {"read", "work", "lock", "unlock", "extend", NULL};
+    if (nearest_name(word, operation_names + 1) != NULL || name_index(word, other_words) >= 0 ||
         !g_regex_match_simple("^[A-Za-z][A-Za-z0-9_.]{0,63}$", word, G_REGEX_RAW, 0)) {
         name_choose("operation or Redis command", word, operation_names + 1, error);
         return error_set(error, ERROR_INPUT, "'in' comes after a Redis command, not after '%s'",

@@ -38,8 +38,8 @@ static bool read_config(struct reader *reader, struct tree *map)
         }
         g_autofree char *pattern = g_strdup_printf("\\A(%s)\\z", setting->pattern);
         *config++ = (char *)setting->name;
-        *config = reader_keep(reader, g_ascii_strdown(tree->text, -1));
-        if (!g_regex_match_simple(pattern, *config++, 0, 0)) {
+        *config++ = reader_keep(reader, g_strdup(tree->text));
+        if (!g_regex_match_simple(pattern, tree->text, 0, 0)) {
             return reader_fail(reader, tree, "%s takes a value such as %s, not '%s'", setting->name,
                                setting->example, tree->text);
         }

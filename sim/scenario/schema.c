@@ -7,11 +7,6 @@
 
 #define DURATION "[+-]?([0-9]*\\.?[0-9]+ *[A-Za-z]+ *)+"
 
-static const struct section *const sections[] = {
-    &top_section,     &lock_section,  &group_section, &resource_section,
-    &network_section, &redis_section, &fault_section, &expect_section,
-};
-
 static json_t *choices_of(const struct key *key)
 {
     json_t *words = json_array();
@@ -229,14 +224,14 @@ static void append_key(GString *out, const struct key *key)
 char *schema_markdown(void)
 {
     GString *out = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
-        if (sections[i] == &top_section) {
+    for (size_t i = 0; all_sections[i] != NULL; i++) {
+        if (all_sections[i] == &top_section) {
             g_string_append(out, "### Top level\n");
         } else {
-            g_string_append_printf(out, "\n### `%s`\n", sections[i]->name);
+            g_string_append_printf(out, "\n### `%s`\n", all_sections[i]->name);
         }
         g_string_append(out, "\n| Key | Takes | Default | Meaning |\n|---|---|---|---|\n");
-        for (const struct key *key = sections[i]->keys; key->name != NULL; key++) {
+        for (const struct key *key = all_sections[i]->keys; key->name != NULL; key++) {
             append_key(out, key);
         }
     }

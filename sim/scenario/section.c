@@ -250,16 +250,44 @@ void section_preset(struct reader *reader, const struct section *section, void *
     }
 }
 
-bool section_read(struct reader *reader, const struct section *section, struct tree *map,
-                  void *base)
+/* A key at the wrong level is a slip of indentation or of memory, so say where it goes. */
+static bool check_placement(struct reader *reader, const struct section *section,
+                            const struct tree *entry)
+{
+    if (section_key(section, entry->key) != NULL) {
+        return true;
+    }
+    for (const struct section *const *other = all_sections; *other != NULL; other++) {
+        if (section_key(*other, entry->key) != NULL) {
+            struct tree place = place_of_key(entry);
+            return *other == &top_section
+                       ? reader_fail(reader, &place,
+                                     "unknown key '%s'; it belongs at the top level", entry->key)
+                       : reader_fail(reader, &place, "unknown key '%s'; it belongs under '%s'",
+                                     entry->key, (*other)->name);
+        }
+    }
+    return true;
+}
+
+static bool check_section(struct reader *reader, const struct section *section, struct tree *map)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (const struct key *key = section->keys; key->name != NULL; key++) {
         g_ptr_array_add(names, (void *)key->name);
     }
     g_ptr_array_add(names, NULL);
-    if (!expect_map(reader, map, section->name) ||
-        !expect_keys(reader, map, "key", (const char *const *)names->pdata)) {
+    bool fine = expect_map(reader, map, section->name);
+    for (guint i = 0; fine && i < tree_size(map); i++) {
+        fine = check_placement(reader, section, tree_at(map, i));
+    }
+    return fine && expect_keys(reader, map, "key", (const char *const *)names->pdata);
+}
+
+bool section_read(struct reader *reader, const struct section *section, struct tree *map,
+                  void *base)
+{
+    if (!check_section(reader, section, map)) {
         return false;
     }
     for (const struct key *key = section->keys; key->name != NULL; key++) {

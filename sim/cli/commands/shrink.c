@@ -40,13 +40,13 @@ static bool read_own_options(struct shrink_request *request, GError **error)
     return typed.property == NULL || request->property >= 0;
 }
 
-static bool check_engine(const struct task *task, GError **error)
+static bool check_engine(const struct scenario *scenario, GError **error)
 {
-    return task->engine == &virtual_engine ||
+    return !scenario->live ||
            error_set(error, ERROR_INPUT,
                      "cannot shrink %s: a seed only replays in the virtual engine; try the lock's "
                      "Lua port there, with --set lock.use=FILE",
-                     task->scenario->path);
+                     scenario->path);
 }
 
 /* Of several seeds, the first that shows what is wanted. */
@@ -115,8 +115,8 @@ static enum exit_status run(G_GNUC_UNUSED int argc, char **argv, GError **error)
         return EXIT_INCONCLUSIVE;
     }
     g_autoptr(OwnedScenario) scenario = scenario_load(argv[1], &options.changes, error);
-    if (scenario == NULL || !run_options_task(&options, scenario, &task, error) ||
-        !check_engine(&task, error)) {
+    if (scenario == NULL || !check_engine(scenario, error) ||
+        !run_options_task(&options, scenario, &task, error)) {
         return EXIT_INCONCLUSIVE;
     }
     g_autofree char *folder = typed.out != NULL ? g_path_get_dirname(typed.out) : NULL;
@@ -139,6 +139,7 @@ const struct command shrink_command = {
     .example = "locksim shrink chaos.yaml --seed 17\n"
                "locksim shrink chaos.yaml --seed 17 --out regressions/overlap.yaml",
     .options = own_options,
-    .shared_options = OPTION_SEED | OPTION_SEEDS | (OPTIONS_OF_ANY_SEARCH & ~OPTION_SPEED),
+    .shared_options =
+        OPTION_SEED | OPTION_SEEDS | (OPTIONS_OF_ANY_SEARCH & ~(OPTION_SPEED | OPTION_ENGINE)),
     .run = run,
 };

@@ -11,30 +11,47 @@ enum {
     EVENTS_TO_START_A_RUN = 100, /* what a run costs beyond its events */
     EFFORT_PER_CANDIDATE = 3000,
     MOST_OTHER_SEEDS = 16,
+    SEEDS_OF_A_STEADY_ONE = 6,
     LEAST_TOTAL_EFFORT = 5000000,
     MOST_FULL_RUNS = 60,
 };
+
+/* Whether a scenario shows the property on every seed that was tried. */
+enum steadiness { UNTESTED, STEADY, BY_CHANCE };
 
 struct search {
     struct pool *pool;
     enum property property;
     struct witness *best;
+    enum steadiness steadiness;
     bool scripted;
     int64_t effort_left;
     int64_t runs;
     GError *error; /* an interruption, or an engine that cannot run */
 };
 
+enum pass_trait {
+    SCRIPTS = 1 << 0,
+    STARTS_OVER = 1 << 1, /* after a success, since its candidates are then all different */
+    /* It only makes the text plainer, which is not worth making the result depend on the seed: the
+     * next change to the lock would then hide the bug from its regression test. */
+    COSMETIC = 1 << 2,
+};
+
 static const struct pass {
     edit *edit;
-    bool scripts;
-    bool starts_over; /* after a success, since its candidates are then all different */
+    unsigned traits;
 } passes[] = {
-    {edit_shorten, false, true},       {edit_stage_scene, true, true},
-    {edit_drop_faults, false, false},  {edit_drop_clients, false, false},
-    {edit_thin_groups, false, false},  {edit_script_faults, true, true},
-    {edit_start_sooner, false, true},  {edit_count_moments, false, false},
-    {edit_tidy_latency, false, false}, {edit_tidy_durations, false, false},
+    {edit_shorten, STARTS_OVER},
+    {edit_stage_scene, SCRIPTS | STARTS_OVER},
+    {edit_drop_faults, 0},
+    {edit_drop_clients, 0},
+    {edit_thin_groups, 0},
+    {edit_script_faults, SCRIPTS | STARTS_OVER},
+    {edit_start_sooner, COSMETIC | STARTS_OVER},
+    {edit_count_moments, COSMETIC},
+    {edit_tidy_latency, COSMETIC},
+    {edit_tidy_durations, COSMETIC},
 };
 
 static bool shows(const struct search *search, const struct witness *witness)
@@ -58,42 +75,63 @@ static struct witness *run_text(struct search *search, const char *yaml, int64_t
     return witness;
 }
 
-/* NO_VALUE if none of them shows it. */
-static int64_t find_other_seed(struct search *search, const struct witness *tried)
+/* Runs the witness's scenario on seeds from 1, as many as it can afford up to `most`. Returns how
+ * many those are. */
+static int64_t run_other_seeds(struct search *search, const struct witness *witness, int64_t most,
+                               bool stop_at_first, struct property_tally *tally)
 {
-    int64_t cost = EVENTS_TO_START_A_RUN + tried->events;
-    int64_t count = MIN(EFFORT_PER_CANDIDATE / cost, MOST_OTHER_SEEDS);
-    if (count == 0) {
-        return NO_VALUE;
-    }
-    struct task task = {
-        tried->scenario, &virtual_engine, {.range = {1, count}}, 1U << search->property};
-    g_autoptr(OwnedResults) results = pool_run(search->pool, &task, 1, &search->error);
-    const struct property_tally *tally =
-        results != NULL ? &results->of[0].violations[search->property] : NULL;
-    int64_t seed = tally != NULL && tally->count > 0 ? tally->first_seed : NO_VALUE;
+    int64_t cost = EVENTS_TO_START_A_RUN + witness->events;
+    int64_t count = MIN(EFFORT_PER_CANDIDATE / cost, most);
+    struct task task = {witness->scenario,
+                        &virtual_engine,
+                        {.range = {1, count}},
+                        stop_at_first ? 1U << search->property : 0};
+    g_autoptr(OwnedResults) results = count > 0 && search->error == NULL
+                                          ? pool_run(search->pool, &task, 1, &search->error)
+                                          : NULL;
+    *tally =
+        results != NULL ? results->of[0].violations[search->property] : (struct property_tally){0};
     /* Not the seeds that did run, whose number depends on the cores. */
-    int64_t runs = seed != NO_VALUE ? seed : count;
+    int64_t runs = stop_at_first && tally->count > 0 ? tally->first_seed : count;
     search->runs += runs;
     search->effort_left -= runs * cost;
-    return seed;
+    return count;
 }
 
-static bool try_draft(struct search *search, const struct draft *draft)
+static bool is_steady(struct search *search, const struct witness *witness)
 {
+    struct property_tally tally;
+    int64_t count = run_other_seeds(search, witness, SEEDS_OF_A_STEADY_ONE, false, &tally);
+    return count > 0 && tally.seeds == count;
+}
+
+static void adopt(struct search *search, struct witness *witness, enum steadiness steadiness)
+{
+    witness_unref(search->best);
+    search->best = witness_ref(witness);
+    search->steadiness = steadiness;
+}
+
+static bool try_draft(struct search *search, const struct draft *draft, bool cosmetic)
+{
+    if (cosmetic && search->steadiness == UNTESTED) {
+        search->steadiness = is_steady(search, search->best) ? STEADY : BY_CHANCE;
+    }
+    bool must_be_steady = cosmetic && search->steadiness == STEADY;
     g_autofree char *yaml = draft_to_yaml(draft);
     g_autoptr(OwnedWitness) witness = run_text(search, yaml, search->best->seed);
-    if (witness != NULL && !shows(search, witness)) {
-        int64_t seed = find_other_seed(search, witness);
+    if (witness != NULL && !shows(search, witness) && !must_be_steady) {
+        struct property_tally tally;
+        run_other_seeds(search, witness, MOST_OTHER_SEEDS, true, &tally);
         witness_unref(witness);
-        witness = seed != NO_VALUE ? run_text(search, yaml, seed) : NULL;
+        witness = tally.count > 0 ? run_text(search, yaml, tally.first_seed) : NULL;
     }
     /* Fewer words are no gain if they make the story much longer. */
-    if (!shows(search, witness) || witness->events > 2 * search->best->events + 100) {
+    if (!shows(search, witness) || witness->events > 2 * search->best->events + 100 ||
+        (must_be_steady && !is_steady(search, witness))) {
         return false;
     }
-    witness_unref(search->best);
-    search->best = g_steal_pointer(&witness);
+    adopt(search, witness, must_be_steady ? STEADY : UNTESTED);
     return true;
 }
 
@@ -113,10 +151,10 @@ static bool run_pass(struct search *search, const struct pass *pass)
         if (offer == OFFER_END) {
             break;
         }
-        if (offer == OFFER_MADE && try_draft(search, draft)) {
+        if (offer == OFFER_MADE && try_draft(search, draft, pass->traits & COSMETIC)) {
             gained = true;
-            search->scripted |= pass->scripts;
-            number = pass->starts_over ? -1 : number - 1;
+            search->scripted |= (pass->traits & SCRIPTS) != 0;
+            number = pass->traits & STARTS_OVER ? -1 : number - 1;
         }
     }
     return gained;
@@ -175,8 +213,7 @@ static void lengthen(struct search *search, const struct scenario *original)
     g_autofree char *yaml = draft_to_yaml(draft);
     g_autoptr(OwnedWitness) witness = run_text(search, yaml, search->best->seed);
     if (shows(search, witness)) {
-        witness_unref(search->best);
-        search->best = g_steal_pointer(&witness);
+        adopt(search, witness, UNTESTED);
     }
 }
 

@@ -24,8 +24,8 @@ enum offer edit_count_moments(const struct subject *subject, int number, struct 
 static const int64_t units_us[] = {10 * SECOND, SECOND, 100 * MILLISECOND, 10 * MILLISECOND,
                                    MILLISECOND};
 
-/* The default, then below and above for each unit. */
-enum { TIDYINGS = 1 + 2 * G_N_ELEMENTS(units_us) };
+/* The default, one second, and then the nearer and the farther multiple of each unit. */
+enum { TIDYINGS = 2 + 2 * G_N_ELEMENTS(units_us) };
 
 /* One of a draft's durations. */
 struct slot {
@@ -67,15 +67,19 @@ static int64_t tidy_value(struct range us, int64_t plainest_us, int way)
     if (way == 0) {
         return plainest_us;
     }
+    if (way == 1) {
+        /* For what only has to come after something else. */
+        return plainest_us == 0 && us.high > SECOND ? SECOND : NO_VALUE;
+    }
     if (us.low != us.high) {
         /* From the top down, in even steps. */
-        return us.high - (us.high - us.low) / (TIDYINGS - 2) * (way - 1);
+        return us.high - (us.high - us.low) / (TIDYINGS - 3) * (way - 2);
     }
-    int64_t unit_us = units_us[(way - 1) / 2];
+    int64_t unit_us = units_us[way / 2 - 1];
     int64_t size_us = ABS(us.low);
     int64_t nearer_us = (size_us + unit_us / 2) / unit_us * unit_us;
     int64_t rounded_us =
-        way % 2 == 1 ? nearer_us : nearer_us + (nearer_us > size_us ? -unit_us : unit_us);
+        way % 2 == 0 ? nearer_us : nearer_us + (nearer_us > size_us ? -unit_us : unit_us);
     /* Far from what happened, it might show the property for another reason. */
     bool close = rounded_us > 0 && ABS(rounded_us - size_us) <= size_us / 2;
     return size_us % unit_us != 0 && close ? (us.low < 0 ? -rounded_us : rounded_us) : NO_VALUE;
