@@ -143,7 +143,7 @@ char *child_log_end(const struct child *child)
     GString *end = g_string_new(NULL);
     for (int i = MAX(total - LOG_END_LINES, 0); i < total; i++) {
         g_string_append(end, end->len > 0 ? "\n" : "");
-        append_printable(end, g_strdelimit(lines[i], "\t\r", ' '));
+        append_printable(end, g_strdelimit(lines[i], "\t\r", ' '), FALSE);
     }
     return g_string_free(end, FALSE);
 }

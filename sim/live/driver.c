@@ -23,7 +23,7 @@ void driver_fail(struct driver *driver, enum error_code code, const char *format
     g_autofree char *what = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_autoptr(GString) text = g_string_new(NULL);
-    append_printable(text, what);
+    append_printable(text, what, FALSE);
     g_autofree char *log = driver->child != NULL ? child_log_end(driver->child) : g_strdup("");
     live_fail(driver->live, error_new(code, "the driver of %s %s. %s%s", name_of(driver), text->str,
                                       *log != '\0' ? "Its log ends:\n" : "Its log is empty", log));

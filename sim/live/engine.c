@@ -234,7 +234,7 @@ static void play(struct run *run)
     live->started_us = g_get_monotonic_time();
     world_start(live->world);
     fronts_attach(live);
-    for (int64_t due_us = 0; live->error == NULL;) {
+    for (int64_t tick_us = TICK_US; live->error == NULL;) {
         while (world_step(live->world, MIN(schedule->now_us, duration_us))) {
         }
         bool world_has_failed = schedule_next_us(schedule) <= MIN(schedule->now_us, duration_us);
@@ -242,11 +242,11 @@ static void play(struct run *run)
             break;
         }
         journal_flush(world_journal(live->world), watch_settled_us(live->watch) - 1);
-        due_us = due_us > schedule->now_us ? due_us : schedule->now_us + TICK_US;
-        due_us = MIN(MIN(schedule_next_us(schedule), duration_us), due_us);
+        int64_t due_us = MIN(MIN(schedule_next_us(schedule), duration_us), tick_us);
         make_round_if_due(run);
         loop_wait(&live->loop, live->started_us + due_us);
         live_note_stall(live, live_now_us(live) - due_us);
+        tick_us = tick_us > schedule->now_us ? tick_us : schedule->now_us + TICK_US;
     }
     examine_drivers(run, live->scenario->client_count, true);
 }
