@@ -3,11 +3,17 @@
 REDISSON_JARS = $(DRIVER_BUILD)/java/redisson-$(REDISSON_VERSION)/lib/*
 
 .PHONY: bench-lib-cycles bench-lib-hand-over bench-lib-keep-alive
-bench: bench-lib-cycles bench-lib-hand-over bench-lib-keep-alive
 
-bench-lib-cycles bench-lib-hand-over bench-lib-keep-alive: bench-lib-%: $(BUILD)/lib-judge \
-		$(BUILD)/lib-contestant $(BUILD)/redisson-contestant
-	@$< $*
+LIB_BENCH_PROGRAMS := $(BUILD)/lib-judge $(BUILD)/lib-contestant $(BUILD)/redisson-contestant
+
+bench-lib-cycles: $(LIB_BENCH_PROGRAMS)
+	@$< cycles
+
+bench-lib-hand-over: $(LIB_BENCH_PROGRAMS)
+	@$< hand-over
+
+bench-lib-keep-alive: $(LIB_BENCH_PROGRAMS)
+	@$< keep-alive
 
 $(BUILD)/lib-judge: $(BUILD)/obj/tests/bench/lib/judge.o $(BUILD)/obj/tests/support/fleet.o \
 		$(BUILD)/obj/sim/servers/server.o $(BUILD)/obj/sim/base/error.o
