@@ -44,6 +44,10 @@ static const char tables[] =
 #define EVERY_EVENT                                                                                \
     "FROM run CROSS JOIN chunk ON chunk.run = run.id CROSS JOIN slot ON slot.i < chunk.count"
 
+/* This keeps SQLite from folding a view into a join, where it would decode one side again for each
+ * row of the other. It decodes each side once and indexes it, and still applies WHERE first. */
+#define AND_NO_ROW(columns) "UNION ALL SELECT " columns " WHERE 0"
+
 // clang-format off
 static const char views[] =
     "CREATE VIEW scenarios AS SELECT name AS scenario,\n"
@@ -74,7 +78,8 @@ static const char views[] =
     "    WHEN {kind} IN ({with_outcome}) THEN CASE {detail} {outcomes} END\n"
     "    WHEN {kind} IN ({with_fault}) THEN CASE {detail} {faults} END END AS detail,\n"
     "  {value} AS value, {ref} AS ref, {actor} AS actor, chunk.first + i + 1 AS seq\n"
-    EVERY_EVENT ";\n"
+    EVERY_EVENT "\n"
+    AND_NO_ROW("0, 0, '', '', 0, '', '', 0, 0, 0, '', 0, 0, 0, 0") ";\n"
 
     "CREATE VIEW holds AS SELECT run.id AS run,\n"
     "  " NAME_OF("client", "{client}") " AS client,\n"
@@ -83,7 +88,8 @@ static const char views[] =
     "  CASE {kind} WHEN {unlock} THEN 'released' WHEN {lost} THEN 'lost'\n"
     "    ELSE CASE {detail} {outcomes} END END AS ending\n"
     EVERY_EVENT "\n"
-    "WHERE {kind} IN ({unlock}, {lost}, {drop});\n"
+    "WHERE {kind} IN ({unlock}, {lost}, {drop})\n"
+    AND_NO_ROW("0, '', '', 0, 0, 0, 0, 0, ''") ";\n"
 
     "CREATE VIEW violations AS SELECT run.id AS run, CASE property {properties} END AS property,\n"
     "  " NAME_OF("lock", "violation.lock") " AS lock,\n"

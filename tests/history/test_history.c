@@ -73,6 +73,17 @@ static void the_views_agree_with_the_summary(void **state)
     assert_false(sandbox_has(box, "out/history.db-wal"));
 }
 
+static void a_join_decodes_each_side_once(void **state)
+{
+    struct sandbox *box = *state;
+    record(box, CALM, 0);
+    const char *plan = sandbox_query(box, "out",
+                                     "EXPLAIN QUERY PLAN SELECT * FROM holds JOIN events "
+                                     "USING (run) WHERE t_us = start_us AND kind = 'hold'");
+    assert_contains(plan, "MATERIALIZE");
+    assert_contains(plan, "AUTOMATIC");
+}
+
 static void check_gives_the_same_results_without_the_scenario_file(void **state)
 {
     struct sandbox *box = *state;
@@ -143,6 +154,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         sandbox_test(sql_sees_the_events_that_the_checkers_see),
         sandbox_test(the_views_agree_with_the_summary),
+        sandbox_test(a_join_decodes_each_side_once),
         sandbox_test(check_gives_the_same_results_without_the_scenario_file),
         sandbox_test(other_files_are_refused_by_name),
         sandbox_test(a_newer_format_is_refused_by_name),
