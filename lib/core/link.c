@@ -51,7 +51,6 @@ void wl_link_init(struct wl_link *link, struct wl_node *node)
     *link = (struct wl_link){.node = node};
     wl_list_init(&link->pending);
     wl_list_init(&link->confirming);
-    wl_list_init(&link->unconfirmed);
 }
 
 bool wl_link_open(struct wl_core *core, struct wl_link *link)
@@ -110,7 +109,6 @@ void wl_link_close(struct wl_core *core, struct wl_link *link)
                                .link = link};
     wl_link_answer_all(core, &link->pending, answer);
     wl_link_answer_all(core, &link->confirming, answer);
-    wl_link_answer_all(core, &link->unconfirmed, answer);
     wl_link_init(link, link->node);
 }
 

@@ -31,7 +31,7 @@ typedef void wl_handler(struct wl_core *core, const struct wl_answer *answer);
 struct wl_request {
     wl_handler *handler; /* may be NULL */
     void *subject;
-    int leg;
+    int leg; /* or any number that the handler needs */
     struct wl_purpose purpose;
 
     /* The link's own. */
@@ -48,9 +48,8 @@ struct wl_link {
     int64_t heard_us;
     bool retiring; /* its node's next step closes it */
 
-    /* Writes that have run, and wait for replicas: before the WAIT that is out, and after it. */
-    struct wl_list confirming;
-    struct wl_list unconfirmed;
+    struct wl_list confirming; /* writes that have run, and wait for replicas */
+    bool waiting; /* a WAIT is out, which covers every write whose reply comes before its own */
 };
 
 #define WL_OVERHEAD ((struct wl_purpose){.overhead = true, .tag = -1})

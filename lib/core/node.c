@@ -181,7 +181,7 @@ struct wl_link *wl_node_lane(struct wl_core *core, struct wl_node *node, bool ur
     struct wl_link *best = &node->lanes[0];
     for (int i = 0; i < WL_LANE_COUNT - !urgent; i++) {
         struct wl_link *lane = &node->lanes[i];
-        if (wl_list_is_empty(&lane->confirming) && !lane->retiring) {
+        if (!lane->waiting && !lane->retiring) {
             return opened(core, lane);
         }
         best = lane->heard_us < best->heard_us ? lane : best;

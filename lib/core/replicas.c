@@ -80,7 +80,7 @@ void wl_replicas_confirm(struct wl_core *core, const struct wl_answer *answer,
         confirmed(core, &unconfirmed);
     } else {
         answer->request->handler = confirmed;
-        wl_list_insert_before(&link->unconfirmed, &answer->request->in_link);
+        wl_list_insert_before(&link->confirming, &answer->request->in_link);
     }
 }
 
@@ -107,6 +107,7 @@ static void waited(struct wl_core *core, const struct wl_answer *answer)
 {
     struct wl_answer verdict = *answer;
     int wanted = answer->request->leg;
+    answer->link->waiting = false;
     if (answer->result == WL_RESULT_RETRY) {
         verdict.result = WL_RESULT_UNKNOWN; /* it is the WAIT that didn't run */
     } else if (answer->result == WL_RESULT_REPLY && answer->reply->integer < wanted) {
@@ -117,22 +118,18 @@ static void waited(struct wl_core *core, const struct wl_answer *answer)
 
 void wl_replicas_ask(struct wl_core *core, struct wl_link *link)
 {
-    if (wl_list_is_empty(&link->unconfirmed) || !wl_list_is_empty(&link->confirming) ||
-        link->retiring) {
+    if (wl_list_is_empty(&link->confirming) || link->waiting || link->retiring) {
         return;
     }
     struct wl_request wait = {
         .handler = waited,
         .leg = needed(core, link->node),
-        .purpose = WL_CONTAINER(link->unconfirmed.next, struct wl_request, in_link)->purpose};
+        .purpose = WL_CONTAINER(link->confirming.next, struct wl_request, in_link)->purpose};
     wait.purpose.first = false;
-    /* The other head takes this one's place in the ring. */
-    wl_list_insert_before(&link->unconfirmed, &link->confirming);
-    wl_list_remove(&link->unconfirmed);
 
     wl_command_begin(&core->command, 3);
     wl_command_add(&core->command, WL_LITERAL("WAIT"));
     wl_command_add_number(&core->command, wait.leg);
     wl_command_add_number(&core->command, MAX(core->settings.timeout_us * 2 / 3 / 1000, 1));
-    wl_link_send(core, link, wait);
+    link->waiting = wl_link_send(core, link, wait);
 }

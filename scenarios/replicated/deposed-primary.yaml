@@ -1,0 +1,12 @@
+description: >
+  The replica is promoted, and the old primary still takes writes. The holder's renewal gets no
+  acknowledgement there, so it reconnects and keeps the lock.
+duration: 2m
+redis: {topology: replicated}
+clients:
+  - {name: first, work: 1m, rounds: 1}
+  - {name: second, start: 6s, work: 5s, rounds: 1}
+faults:
+  - {do: failover, at: 5s, old-primary: lives}
+expect:
+  limits: {lost-holds: 0}
