@@ -6,3 +6,5 @@ clients:
   - {name: second, start: 1s, work: 30s, rounds: 1}
 faults:
   - {do: delay, target: first, when: before renew, by: 20s}
+expect:
+  limits: {min-lease-left: 16s}
