@@ -1,0 +1,4 @@
+.PHONY: bench-report
+
+bench-report: $(BUILD)/locksim
+	@tests/bench/report.sh $<
