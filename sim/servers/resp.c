@@ -1,7 +1,5 @@
 #include "sim/servers/resp.h"
 
-#include <string.h>
-
 /* Redis's own limit on a string, and more than it allows in a command. */
 #define MAX_LENGTH (INT64_C(512) << 20)
 
@@ -37,7 +35,7 @@ static int read_string(const char *bytes, size_t size, int64_t length, struct to
     return memcmp(bytes + token->size - 2, "\r\n", 2) == 0 ? 1 : -1;
 }
 
-static int read_token(const char *bytes, size_t size, struct token *token)
+static int read_any_token(const char *bytes, size_t size, struct token *token)
 {
     const char *newline = size > 0 ? memchr(bytes, '\n', size) : NULL;
     if (newline == NULL) {
@@ -86,6 +84,21 @@ static int read_token(const char *bytes, size_t size, struct token *token)
     }
     token->scalar = length < 0;
     return 1;
+}
+
+/* Nearly every token is a string of under a hundred bytes. */
+static int read_token(const char *bytes, size_t size, struct token *token)
+{
+    if (size < 5 || bytes[0] != '$' || !g_ascii_isdigit(bytes[1])) {
+        return read_any_token(bytes, size, token);
+    }
+    size_t digits = 1 + (g_ascii_isdigit(bytes[2]) != 0);
+    if (memcmp(bytes + 1 + digits, "\r\n", 2) != 0) {
+        return read_any_token(bytes, size, token);
+    }
+    *token = (struct token){.size = digits + 3, .scalar = true};
+    int length = digits == 1 ? bytes[1] - '0' : 10 * (bytes[1] - '0') + bytes[2] - '0';
+    return read_string(bytes, size, length, token);
 }
 
 ssize_t resp_frame(const char *bytes, size_t size)
@@ -159,22 +172,6 @@ void resp_append_words(GString *out, const char *const *words)
     for (; *words != NULL; words++) {
         append_word(out, slice_of(*words));
     }
-}
-
-struct slice slice_of(const char *text)
-{
-    return (struct slice){text, strlen(text)};
-}
-
-bool slice_is(struct slice slice, const char *word)
-{
-    return slice.size == strlen(word) && g_ascii_strncasecmp(slice.bytes, word, slice.size) == 0;
-}
-
-bool slice_starts_with(struct slice slice, const char *prefix)
-{
-    size_t size = strlen(prefix);
-    return slice.size >= size && memcmp(slice.bytes, prefix, size) == 0;
 }
 
 guint slice_hash(gconstpointer slice)

@@ -5,6 +5,7 @@
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 #include <sys/types.h>
 
 struct slice {
@@ -26,10 +27,26 @@ bool resp_integer(struct slice message, int64_t *value);
 void resp_append(GString *out, const struct slice *words, size_t count);
 void resp_append_words(GString *out, const char *const *words);
 
-struct slice slice_of(const char *text);
+/* Inline, so that the length of a literal costs nothing. */
+static inline struct slice slice_of(const char *text)
+{
+    return (struct slice){text, strlen(text)};
+}
+
 /* Ignores ASCII case. */
-bool slice_is(struct slice slice, const char *word);
-bool slice_starts_with(struct slice slice, const char *prefix);
+static inline bool slice_is(struct slice slice, const char *word)
+{
+    size_t size = strlen(word);
+    return slice.size == size && (memcmp(slice.bytes, word, size) == 0 ||
+                                  g_ascii_strncasecmp(slice.bytes, word, size) == 0);
+}
+
+static inline bool slice_starts_with(struct slice slice, const char *prefix)
+{
+    size_t size = strlen(prefix);
+    return slice.size >= size && memcmp(slice.bytes, prefix, size) == 0;
+}
+
 /* For a GHashTable whose keys point to slices. */
 guint slice_hash(gconstpointer slice);
 gboolean slice_equal(gconstpointer left, gconstpointer right);

@@ -38,8 +38,13 @@ void batch_clear(struct batch *batch)
 
 static void queue_pttl(struct virtual_node *node, struct connection *connection, int lock)
 {
-    struct slice words[] = {slice_of("PTTL"), slice_of(node->run->scenario->locks[lock].key)};
-    resp_append(connection->out, words, G_N_ELEMENTS(words));
+    GString **command = &node->run->pttl_commands[lock];
+    if (*command == NULL) {
+        *command = g_string_new(NULL);
+        resp_append_words(*command,
+                          (const char *[]){"PTTL", node->run->scenario->locks[lock].key, NULL});
+    }
+    g_string_append_len(connection->out, (*command)->str, (gssize)(*command)->len);
 }
 
 static struct probe read_probe(struct virtual_node *node, struct connection *connection,
@@ -181,7 +186,7 @@ static void settle_step(struct virtual_node *node, const struct queued *queued, 
                             (gssize)reply.size);
         reply.bytes = node->run->reply->str;
     }
-    g_autofree struct probe *seen = g_new(struct probe, queued->lock_count);
+    struct probe *seen = node->run->probes;
     for (guint i = 0; i < queued->lock_count; i++) {
         seen[i] = read_probe(node, connection, queued, lock_at(&node->batch, queued, i));
     }

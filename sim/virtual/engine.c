@@ -108,6 +108,8 @@ static void run_init(struct run *run, struct engine *engine, int64_t seed, struc
     run->settle_timer = (struct timer){.fire = settle, .context = run};
     run->settle_by_us = FOREVER;
     run->reply = g_string_new(NULL);
+    run->probes = g_new(struct probe, scenario->lock_count);
+    run->pttl_commands = g_new0(GString *, scenario->lock_count);
     for (int i = 0; i < scenario->group_count; i++) {
         run->counts_subscribers |= !lock_type(run, &scenario->groups[i])->ignores_subscriber_counts;
     }
@@ -130,6 +132,13 @@ static void run_clear(struct run *run)
     }
     observer_free(run->observer);
     g_string_free(run->reply, TRUE);
+    for (int lock = 0; lock < run->scenario->lock_count; lock++) {
+        if (run->pttl_commands[lock] != NULL) {
+            g_string_free(run->pttl_commands[lock], TRUE);
+        }
+    }
+    g_free(run->pttl_commands);
+    g_free(run->probes);
     g_free(run->nodes);
 }
 

@@ -104,8 +104,9 @@ void feed_request(struct virtual_node *primary, struct request *request)
 {
     struct feed *feed = *link_stage_data(request->link);
     struct answer answer = {.t_us = primary->run->schedule->now_us};
-    g_autoptr(GString) snapshot = feed == NULL ? feed_open(primary, request->link) : NULL;
-    if (snapshot != NULL) {
+    g_autoptr(GString) snapshot = NULL;
+    if (feed == NULL) {
+        snapshot = feed_open(primary, request->link);
         answer.bytes = snapshot->str;
         answer.size = snapshot->len;
     } else if (feed->connection != NULL) {

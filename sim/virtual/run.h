@@ -45,8 +45,10 @@ struct run {
     struct observer *observer;
     struct virtual_node *nodes;
     struct timer settle_timer;
-    int64_t settle_by_us; /* FOREVER while no batch has a step */
-    GString *reply;
+    int64_t settle_by_us;    /* FOREVER while no batch has a step */
+    GString *reply;          /* of the step that is settling */
+    struct probe *probes;    /* the same; there is room for every lock */
+    GString **pttl_commands; /* for each lock, once it has been needed */
     bool counts_subscribers;
 };
 

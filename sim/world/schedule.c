@@ -7,9 +7,10 @@ struct schedule_entry {
     struct timer *timer;
 };
 
+/* Without a branch, which the processor would mispredict half of the time. */
 static bool earlier(const struct schedule_entry *a, const struct schedule_entry *b)
 {
-    return a->at_us != b->at_us ? a->at_us < b->at_us : a->order < b->order;
+    return a->at_us < b->at_us + (a->order < b->order);
 }
 
 static void place(struct schedule *schedule, unsigned slot, struct schedule_entry entry)
