@@ -2,6 +2,7 @@
 
 #include "sim/live/gate.h"
 #include "sim/servers/observer.h"
+#include "sim/virtual/instance.h"
 
 /* Redis 6.2 counts the whole of CLIENT and CLUSTER as administrative. */
 #define CLIENT_RIGHTS                                                                              \
@@ -82,7 +83,7 @@ char *config_of_server(const struct machine *machine)
 {
     const struct redis_settings *redis = &machine->live->scenario->redis;
     GString *text = common_settings(machine->live, ip_of_server(machine->node), CLIENT_RIGHTS);
-    g_string_append(text, "notify-keyspace-events " OBSERVER_NOTIFICATIONS "\nhz 100\n");
+    g_string_append(text, "hz 100\n");
     if (redis->aof) {
         /* Only the process is killed, so what it has written is safe without waiting for a disk. */
         g_string_append(text, "appendonly yes\nappendfsync no\n");
@@ -93,6 +94,8 @@ char *config_of_server(const struct machine *machine)
     for (char **setting = redis->config; setting != NULL && *setting != NULL; setting += 2) {
         g_string_append_printf(text, "%s %s\n", setting[0], setting[1]);
     }
+    g_string_append_printf(text, "notify-keyspace-events " OBSERVER_NOTIFICATIONS "%s\n",
+                           settings_value(redis, "notify-keyspace-events", ""));
     return g_string_free(text, FALSE);
 }
 
