@@ -261,6 +261,10 @@ static void call_returned(struct worker *worker, const struct report *report)
     if (report->kind != REPORT_ACQUIRED && report->outcome == OUTCOME_REFUSED) {
         lose(worker, OUTCOME_REFUSED);
     }
+    /* The validity timer would fire in this instant too, but only after the worker's next step. */
+    if (worker->believes && worker->valid_until_us <= process_now_us(worker->process)) {
+        lose(worker, OUTCOME_EXPIRED);
+    }
     worker->calling = false;
     wake(worker);
 }

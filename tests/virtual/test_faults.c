@@ -110,6 +110,16 @@ static void a_cancelled_worker_releases_without_writing(void **state)
     assert_trace(*state, "write unlock", "unlock 5000");
 }
 
+static void a_worker_does_nothing_with_a_grant_that_has_run_out(void **state)
+{
+    struct sandbox *box = *state;
+    sandbox_write(box, "late.lua",
+                  "function acquire(lock) valid_until(lock, now_ms()) return true end\n"
+                  "function release() return true end\n");
+    assert_simulation(box, 0, "lock: {use: late.lua}\nclients: [{rounds: 1}]");
+    assert_trace(box, "hold lost read", "hold 0, lost 0");
+}
+
 static void a_clients_drift_moves_its_renewals(void **state)
 {
     run_with(*state, "{do: clock-drift, target: app, at: 0s, rate: 2}", "");
@@ -187,6 +197,7 @@ int main(void)
         sandbox_test(nth_picks_an_occurrence_and_any_fits_each_command),
         sandbox_test(a_crashed_process_or_worker_starts_again),
         sandbox_test(a_cancelled_worker_releases_without_writing),
+        sandbox_test(a_worker_does_nothing_with_a_grant_that_has_run_out),
         sandbox_test(a_clients_drift_moves_its_renewals),
         sandbox_test(a_servers_clock_decides_when_keys_expire),
         sandbox_test(a_paused_server_answers_afterwards),
