@@ -64,15 +64,28 @@ static int64_t verdict(const struct wl_core *core, const struct wl_task *task, i
     return wl_majority_value(core, values);
 }
 
-/* Once a majority has answered, the others are waited for only while they could change the result
- * and are in reach. If they can't be heard the lock counts as taken. */
+static bool awaits_a_leg(const struct wl_core *core, const struct wl_task *task)
+{
+    for (int leg = 0; leg < core->leg_count; leg++) {
+        if (((task->answered | task->abandoned) & wl_leg(leg)) == 0) {
+            const struct wl_node *node = wl_route_node(core, task->lock->slot, leg);
+            if (node->state == WL_NODE_READY || node->failures == 0) {
+                return core->now_us < task->give_up_us;
+            }
+        }
+    }
+    return false;
+}
+
+/* Once a majority has answered, the others are waited for if they are in reach and either are to be
+ * forced or could change the result. If they can't be heard the lock counts as taken. */
 static void conclude(struct wl_core *core, struct wl_task *task)
 {
     bool forces = task->call->kind == WL_CALL_FORCE_RELEASE;
     int64_t free_value = forces ? 0 : PTTL_NO_KEY;
     int64_t least = verdict(core, task, free_value);
     int64_t most = verdict(core, task, INT64_MAX);
-    if (task->busy != 0 && least == free_value && most != free_value) {
+    if ((forces || (least == free_value && most != free_value)) && awaits_a_leg(core, task)) {
         return;
     }
     int64_t value = least != free_value ? least : most;
@@ -83,12 +96,10 @@ static void conclude(struct wl_core *core, struct wl_task *task)
 
 static void ask_legs(struct wl_core *core, struct wl_task *task)
 {
+    const struct wl_node *obstacle = wl_route_obstacle(core, task->lock->slot, task->began_us);
     if (wl_is_majority(core, task->answered)) {
         conclude(core, task);
-        return;
-    }
-    const struct wl_node *obstacle = wl_route_obstacle(core, task->lock->slot, task->began_us);
-    if (!wl_is_majority(core, ~task->abandoned)) {
+    } else if (!wl_is_majority(core, ~task->abandoned)) {
         wl_task_finish(core, task, task->call->code, task->call->cause);
     } else if (obstacle != NULL && obstacle->trouble_code == WL_REFUSED) {
         wl_task_give_up(core, task);
