@@ -1,4 +1,4 @@
-/* A lock in a process of its own, behind the driver protocol of docs/live.md. watchlock and Lua
+/* A lock in a process of its own, behind the driver protocol of docs/drivers.md. watchlock and Lua
  * locks run as drivers too, in hidden commands of locksim's. */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* What a driver says: one line of JSON, an answer or an event. docs/live.md has the protocol. */
+/* What a driver says: one line of JSON, an answer or an event. docs/drivers.md has the protocol. */
 #pragma once
 
 #include <stddef.h>
