@@ -26,6 +26,7 @@ static void slips_are_reported_with_their_line(void **state)
                                 {"error({})", "table"},
                                 {"error('mine', 0)", "mine"},
                                 {"pcall(redis, 'GET', lock.kye)", "argument 2"},
+                                {"redis('EVAL', 'retrun 1', 0)", "Error compiling script"},
                                 {"return redis()", "argument 1"},
                                 {"redis_at(0, 'PING')", "numbered 1 to 1"},
                                 {"lost({})", "lock expected"},
@@ -46,6 +47,7 @@ static void what_never_ends_is_stopped_even_inside_pcall(void **state)
             {"while true do pcall(function() while true do end end) end", "endless loop"},
             {"local function spin() while true do end end xpcall(spin, spin)", "endless loop"},
             {"while true do sleep(0) end", "endless loop"},
+            {"while true do for _ = 1, 1e6 do end sleep(1) end", "endless loop"},
             {"local function again() spawn(again) end again()", "endless loop"},
             {"local function deep() return 1 + deep() end deep()", ""},
             {"while true do spawn(function() sleep(1e9) end) end", "out of memory"},
@@ -71,7 +73,7 @@ static void garbage_and_long_runs_are_no_mistake(void **state)
     struct sandbox *box = *state;
     assert_trial(box, 0,
                  "spawn(function() for _ = 1, 200 do\n"
-                 "  local _ = ('x'):rep(1000):rep(1000) for _ = 1, 150000 do end sleep(1)\n"
+                 "  local _ = ('x'):rep(1000):rep(1000) for _ = 1, 150000 do end sleep(10)\n"
                  "end print('done') end)",
                  ONE_ROUND);
     assert_contains(box->err, "] done\n");
@@ -120,6 +122,14 @@ static void a_missing_function_or_a_misleading_result_is_named(void **state)
     assert_contains(box->err, "lock.lua:2: acquire returned a token that is not an integer");
 }
 
+static void a_command_that_redis_rejects_is_pointed_out(void **state)
+{
+    struct sandbox *box = *state;
+    assert_trial(box, 0, "function renew(lock) redis('PEXPIRE', lock.key) end",
+                 "clients: [{name: a, work: 25s, rounds: 1}]");
+    assert_contains(box->err, "error from Redis at lock.lua:2: ERR wrong number of arguments");
+}
+
 static void a_file_from_another_editor_runs_the_same(void **state)
 {
     struct sandbox *box = *state;
@@ -163,6 +173,7 @@ int main(void)
         sandbox_test(files_processes_and_administration_are_out_of_reach),
         sandbox_test(a_script_inside_redis_cannot_administer_it_either),
         sandbox_test(a_missing_function_or_a_misleading_result_is_named),
+        sandbox_test(a_command_that_redis_rejects_is_pointed_out),
         sandbox_test(a_file_from_another_editor_runs_the_same),
         sandbox_test(what_lua_leaves_to_chance_is_repeatable),
     };

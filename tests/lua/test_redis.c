@@ -105,6 +105,18 @@ static void an_uncaught_error_of_redis_fails_only_the_attempt(void **state)
     assert_string_equal(times_of(box, "acquire"), "205");
 }
 
+static void an_uncaught_error_leaves_no_transaction_open(void **state)
+{
+    struct sandbox *box = *state;
+    assert_trial(box, 0,
+                 "function acquire(lock)\n"
+                 "  redis('MULTI') redis('SET', lock.key, 1, 'NX', 'PX', lock.lease_ms)\n"
+                 "  return redis('EXEC')[1]\n"
+                 "end",
+                 ONE_ROUND "faults: [{do: fill-memory, at: 0s, for: 50ms}]");
+    assert_string_equal(times_of(box, "acquire"), "109");
+}
+
 static void nodes_are_numbered_from_one(void **state)
 {
     struct sandbox *box = *state;
@@ -136,6 +148,7 @@ int main(void)
         sandbox_test(each_message_wakes_one_waiter_and_a_reset_wakes_the_rest),
         sandbox_test(a_watchdogs_subscription_ends_with_its_hold),
         sandbox_test(an_uncaught_error_of_redis_fails_only_the_attempt),
+        sandbox_test(an_uncaught_error_leaves_no_transaction_open),
         sandbox_test(nodes_are_numbered_from_one),
         sandbox_test(only_the_wall_clock_jumps),
     };

@@ -403,7 +403,7 @@ static void *start(struct host *host)
         .host = host,
         .settings = &host->group->lock,
         .owners = {rng_next(&host->rng)},
-        .vm = vm_new(host->group->lock.use),
+        .vm = vm_new(host->group->lock.use, host->group->threads),
         .callers = g_new0(struct caller, host->group->threads),
         .handles = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .held = g_hash_table_new(slice_hash, slice_equal),

@@ -40,6 +40,15 @@ void connections_free(struct task *task)
     g_free(task->connections);
 }
 
+void connections_drop_transactions(struct task *task)
+{
+    for (int i = 0; task->connections != NULL && i < connection_count(task); i++) {
+        if (task->connections[i].in_transaction || task->connections[i].owes_error) {
+            disconnect(&task->connections[i]);
+        }
+    }
+}
+
 static bool is_awaited(const struct connection *connection)
 {
     return connection->task->awaited == connection && !connection->task->script->failed;

@@ -73,26 +73,43 @@ void task_at(struct task *task, int64_t at_us, void (*ring)(struct task *task))
     task->script->host->ops->alarm_set(task->alarm, MIN(at_us, FOREVER));
 }
 
-/* A script may throw such an error again, behind a position or words of its own. */
-static bool came_from_a_wait(const struct script *script, const char *message)
+/* The error that a waiting call raised, or NULL. A script may have thrown it again, behind a
+ * position or words of its own. */
+static const char *raised_in(const struct script *script, const char *message)
 {
     while (!g_hash_table_contains(script->raised, message)) {
         message = strstr(message, ": ");
         if (message == NULL) {
-            return false;
+            return NULL;
         }
         message += 2;
     }
-    return true;
+    return message;
+}
+
+/* No fault brings these about, so they are most likely slips. But a lock may meet them in earnest,
+ * and so the run goes on. */
+static void warn_if_a_slip(lua_State *lua, const char *raised)
+{
+    static bool warned;
+    if (!warned && (g_str_has_prefix(raised, "ERR ") || g_str_has_prefix(raised, "NOPERM ") ||
+                    g_str_has_prefix(raised, "WRONGTYPE "))) {
+        warned = true;
+        g_autoptr(GError) warning = vm_mistake(lua, raised);
+        fprintf(stderr, "locksim: warning: uncaught error from Redis at %s\n", warning->message);
+    }
 }
 
 /* Runs where an uncaught error was raised, while the line is still known. */
 static int judge_error(lua_State *lua)
 {
     const char *message = library_push_text(lua, 1);
-    if (!came_from_a_wait(task_of(lua)->script, message)) {
+    const char *raised = raised_in(task_of(lua)->script, message);
+    if (raised == NULL || g_str_has_prefix(raised, "ERR Error compiling script")) {
         vm_abort(lua, "%s", message);
     }
+    warn_if_a_slip(lua, raised);
+    connections_drop_transactions(task_of(lua));
     return 1;
 }
 
@@ -259,6 +276,7 @@ static int spawn(lua_State *lua)
     struct script *script = parent->script;
     luaL_checktype(lua, 1, LUA_TFUNCTION);
     bool watchdog = !lua_isnoneornil(lua, 2) && luaL_checkoption(lua, 2, NULL, kinds) == 0;
+    vm_charge(lua, 100); /* a short task never runs enough instructions to be counted */
     struct task *task =
         task_new(script, (struct part){watchdog ? PART_WATCHDOG : PART_PROCESS, 0}, -1);
     task->free_running = true;

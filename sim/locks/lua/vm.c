@@ -12,6 +12,7 @@
 #define CHUNK "script"
 
 #define MAX_INSTRUCTIONS 20000000
+#define INSTRUCTIONS_PER_MICROSECOND 100
 #define HOOK_INSTRUCTIONS 1000
 #define RESUME_INSTRUCTIONS 200
 #define BYTES_PER_INSTRUCTION 64
@@ -32,8 +33,9 @@ struct vm {
     uint64_t serial;
     size_t used_bytes;
     size_t allowed_bytes;
-    int64_t instant_us;
-    int64_t instructions; /* in that instant */
+    int64_t resumed_us;
+    int64_t instructions; /* more than a real processor could have run by then */
+    int64_t speed;        /* that processor's, in instructions per microsecond */
     lua_State *running;
     sigjmp_buf escape;
     GError *error;
@@ -62,7 +64,7 @@ static int current_line(lua_State *lua)
     return 1;
 }
 
-static GError *mistake(lua_State *lua, const char *message)
+GError *vm_mistake(lua_State *lua, const char *message)
 {
     const char *file = vm_of(lua)->file;
     if (g_str_has_prefix(message, CHUNK ":")) {
@@ -80,7 +82,7 @@ void vm_abort(lua_State *lua, const char *format, ...)
     g_vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     struct vm *vm = vm_of(lua);
-    vm->error = mistake(lua, message);
+    vm->error = vm_mistake(lua, message);
     siglongjmp(vm->escape, 1);
 }
 
@@ -90,8 +92,8 @@ void vm_charge(lua_State *lua, int64_t instructions)
     vm->instructions += instructions;
     if (vm->instructions > MAX_INSTRUCTIONS) {
         vm_abort(lua,
-                 "endless loop: %d million instructions ran while no time passed (it passes only "
-                 "in calls that wait, such as sleep)",
+                 "endless loop: %d million instructions ran while little or no time passed (it "
+                 "passes only in calls that wait, such as sleep)",
                  MAX_INSTRUCTIONS / 1000000);
     }
 }
@@ -173,11 +175,12 @@ static void watch_cpu_time(void)
     }
 }
 
-struct vm *vm_new(const char *file)
+struct vm *vm_new(const char *file, int threads)
 {
     watch_cpu_time();
     struct vm *vm = g_new0(struct vm, 1);
     vm->file = file;
+    vm->speed = (int64_t)threads * INSTRUCTIONS_PER_MICROSECOND;
     vm->blocks.previous = vm->blocks.next = &vm->blocks;
     vm->allowed_bytes = (size_t)MAX_MEGABYTES << 20;
     vm->state = lua_newstate(allocate, vm);
@@ -205,7 +208,7 @@ bool vm_load(lua_State *lua, const char *text, GError **error)
     text += g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0;
     text += g_str_has_prefix(text, "#!") ? strcspn(text, "\n") : 0;
     if (luaL_loadbufferx(lua, text, strlen(text), "=" CHUNK, "t") != LUA_OK) {
-        g_propagate_error(error, mistake(lua, lua_tostring(lua, -1)));
+        g_propagate_error(error, vm_mistake(lua, lua_tostring(lua, -1)));
         return false;
     }
     return true;
@@ -218,7 +221,6 @@ static int resume(struct vm *vm, int argument_count)
     }
     cpu_seconds = 0;
     current = vm;
-    vm_charge(vm->running, RESUME_INSTRUCTIONS);
     int result_count = 0;
     int status = lua_resume(vm->running, NULL, argument_count, &result_count);
     if (status != LUA_OK && status != LUA_YIELD) {
@@ -230,18 +232,18 @@ static int resume(struct vm *vm, int argument_count)
 int vm_resume(lua_State *lua, int argument_count, int64_t now_us, GError **error)
 {
     struct vm *vm = vm_of(lua);
-    if (now_us != vm->instant_us) {
-        vm->instant_us = now_us;
-        vm->instructions = 0;
-    }
+    int64_t elapsed_us = MIN(now_us - vm->resumed_us, MAX_INSTRUCTIONS);
+    vm->resumed_us = now_us;
+    vm->instructions += elapsed_us > 0 ? -elapsed_us * vm->speed : RESUME_INSTRUCTIONS;
+    vm->instructions = MAX(vm->instructions, 0);
     vm->running = lua;
     int status = resume(vm, argument_count);
     current = NULL;
     vm->running = NULL;
     if (status == LUA_ERRRUN) {
         *error = vm->error != NULL ? g_steal_pointer(&vm->error)
-                                   : mistake(lua, "endless loop: it computed for " G_STRINGIFY(
-                                                      MAX_CPU_SECONDS) " s without waiting");
+                                   : vm_mistake(lua, "endless loop: it computed for " G_STRINGIFY(
+                                                         MAX_CPU_SECONDS) " s without waiting");
     }
     return status;
 }

@@ -1,0 +1,3 @@
+.PHONY: bench-lua
+bench-lua: $(BUILD)/locksim
+	@tests/bench/lua.sh $<
