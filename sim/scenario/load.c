@@ -108,7 +108,7 @@ static struct scenario *build(struct scenario *scenario, GError **error)
     struct document *document = &reader.document;
     document_init(document, scenario->path);
     document->root = document_parse(document, scenario->source->text, NULL, error);
-    bool built = document->root != NULL;
+    bool built = document->root != NULL && check_root(&reader);
     for (char **override = scenario->source->overrides; built && *override != NULL; override++) {
         built = document_override(document, *override, error);
     }

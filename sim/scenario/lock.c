@@ -116,6 +116,11 @@ static bool read_options(struct reader *reader, const struct tree *map, struct l
     json_decref(shared);
     for (guint i = 0; i < tree_size(map); i++) {
         const struct tree *entry = tree_at(map, i);
+        /* `{limit:5}` is a key with no value, which must not pass for an option left out. */
+        if (tree_is_null(entry) && entry->text[0] == '\0') {
+            return reader_fail(reader, entry, "the option '%s' has no value; write 'key: value'",
+                               entry->key);
+        }
         if (tree_is_null(entry)) {
             json_object_del(lock->options, entry->key);
         } else {

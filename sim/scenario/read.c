@@ -175,14 +175,20 @@ static char *name_of_file(const char *path)
     return g_utf8_make_valid(file, dot != NULL && dot > file ? dot - file : -1);
 }
 
-bool read_scenario(struct reader *reader)
+bool check_root(struct reader *reader)
 {
-    struct tree *root = reader->document.root;
+    const struct tree *root = reader->document.root;
     if (root->kind != TREE_MAP) {
         return reader_fail(reader, root, "%s; the smallest is 'clients: [{name: app}]'",
                            tree_is_null(root) ? "the scenario is empty"
                                               : "a scenario is made of 'key: value' pairs");
     }
+    return true;
+}
+
+bool read_scenario(struct reader *reader)
+{
+    struct tree *root = reader->document.root;
     drop_extensions(root);
     reader->scenario->name = reader_keep(reader, name_of_file(reader->scenario->path));
     bool read = read_plain(reader, &top_section, root) &&

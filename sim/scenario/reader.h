@@ -49,6 +49,7 @@ void section_scale(const struct section *section, void *base, double speed);
 int64_t scaled_us(int64_t us, double speed);
 
 /* In the order in which they are needed. */
+bool check_root(struct reader *reader);
 bool read_scenario(struct reader *reader);
 bool read_clients(struct reader *reader, struct tree *list, struct tree *shared_lock);
 bool read_faults(struct reader *reader, struct tree *list);

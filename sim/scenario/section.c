@@ -257,9 +257,13 @@ static bool check_placement(struct reader *reader, const struct section *section
     if (section_key(section, entry->key) != NULL) {
         return true;
     }
+    struct tree place = place_of_key(entry);
+    if (strchr(entry->key, ':') != NULL || strstr(entry->key, "：") != NULL) {
+        return reader_fail(reader, &place, "'%s' needs a plain colon and a space after the key",
+                           entry->key);
+    }
     for (const struct section *const *other = all_sections; *other != NULL; other++) {
         if (section_key(*other, entry->key) != NULL) {
-            struct tree place = place_of_key(entry);
             return *other == &top_section
                        ? reader_fail(reader, &place,
                                      "unknown key '%s'; it belongs at the top level", entry->key)

@@ -34,13 +34,25 @@ static int line_at_offset(const char *text, size_t offset)
     return line;
 }
 
-static bool is_indented_with_a_tab(const char *text, int line)
+/* Empty past the end. */
+static const char *start_of_line(const char *text, int line)
 {
-    for (; line > 1 && text != NULL; line--) {
-        text = strchr(text, '\n');
-        text += text != NULL;
+    for (; line > 1 && *text != '\0'; text++) {
+        line -= *text == '\n';
     }
-    return text != NULL && text[strspn(text, " -")] == '\t';
+    return text;
+}
+
+/* Text pasted from a web page has them, and libyaml may only stumble some lines later. */
+static int line_of_false_space(const char *text)
+{
+    g_autoptr(GRegex) pattern =
+        g_regex_new("(^[ -]*|:)(\xc2\xa0|\xe3\x80\x80)", G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int offset = 0;
+    bool found =
+        g_regex_match(pattern, text, 0, &match) && g_match_info_fetch_pos(match, 0, &offset, NULL);
+    return found ? line_at_offset(text, offset) : INT_MAX;
 }
 
 static bool fail_on_syntax(struct parser *parser)
@@ -51,7 +63,16 @@ static bool fail_on_syntax(struct parser *parser)
                        "%s; save the file as UTF-8 text", yaml->problem);
     }
     int line = line_of(yaml->problem_mark);
-    if (is_indented_with_a_tab(parser->text, line)) {
+    const char *start = start_of_line(parser->text, line);
+    int false_space = line_of_false_space(parser->text);
+    if (false_space <= line) {
+        return fail_at(parser, false_space,
+                       "this line has a no-break or full-width space; YAML needs plain ones");
+    }
+    if (g_str_has_prefix(start, "```")) {
+        return fail_at(parser, line, "this line is a Markdown fence, not YAML; remove it");
+    }
+    if (start[strspn(start, " -")] == '\t') {
         return fail_at(parser, line, "this line is indented with a tab; YAML needs spaces");
     }
     if (yaml->context != NULL) {
