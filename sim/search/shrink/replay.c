@@ -79,14 +79,26 @@ enum staging {
     STAGING_COUNT,
 };
 
+/* A moment is harder to stage than a time, so each scene comes in several takes. */
+enum take {
+    TAKE_AS_SEEN,
+    TAKE_SERVERS_BY_TIME, /* the client that gave a server's fault its cue may not be in the cast */
+    /* An operation's commands all lie within the slack, so `any` may have been a later one. */
+    TAKE_SECOND_COMMAND,
+    TAKE_THIRD_COMMAND,
+    TAKE_COUNT,
+};
+
 static const int scene_lengths[] = {1, 2, 3, 4, 6, 9, 14, 24};
 
 struct scene {
     const struct subject *subject;
     enum staging staging;
+    enum take take;
     GPtrArray *rounds; /* the earliest first */
     int64_t from_us;
     GPtrArray *cast; /* for each new client, its first round */
+    bool differs;    /* from the take as seen */
 };
 
 static int64_t cue_us(const struct round *round)
@@ -209,11 +221,17 @@ static void cast_round(struct scene *scene, const struct round *round, struct dr
     g_ptr_array_add(scene->cast, (void *)round);
 }
 
-static void stage_firing(const struct scene *scene, const struct event *firing, struct draft *draft)
+static void stage_firing(struct scene *scene, const struct event *firing, struct draft *draft)
 {
     struct fault_spec fault =
         script_firing(scene->subject->witness->scenario, firing, scene->from_us, SCENE_SLACK_US);
     if (firing->client < 0) {
+        if (scene->take == TAKE_SERVERS_BY_TIME && fault.when.side != MOMENT_NONE) {
+            fault.when = (struct moment){0};
+            fault.not_before_us = 0;
+            fault.at_us = fixed(MAX(firing->t_us - scene->from_us, 0));
+            scene->differs = true;
+        }
         fault.target = node_target(&fault, firing);
         g_array_append_val(draft->faults, fault);
     }
@@ -231,28 +249,63 @@ static void stage_firing(const struct scene *scene, const struct event *firing, 
     }
 }
 
+static int64_t weight_us(const struct fault_spec *fault)
+{
+    return fault->for_us.low < FOREVER ? fault->for_us.low : fault->by_us.low;
+}
+
+/* Only for the longest of the faults at `any` command, as the likeliest to matter. */
+static void strike_later_command(struct scene *scene, struct draft *draft)
+{
+    struct fault_spec *longest = NULL;
+    for (guint i = 0; i < draft->faults->len; i++) {
+        struct fault_spec *fault = draft_fault(draft, i);
+        if (g_strcmp0(fault->when.command, "ANY") == 0 &&
+            (longest == NULL || weight_us(fault) > weight_us(longest))) {
+            longest = fault;
+        }
+    }
+    if (longest != NULL) {
+        longest->nth = scene->take == TAKE_SECOND_COMMAND ? 2 : 3;
+        scene->differs = true;
+    }
+}
+
+static void stage(struct scene *scene, struct draft *draft)
+{
+    const struct witness *witness = scene->subject->witness;
+    g_array_set_size(draft->groups, 0);
+    g_array_set_size(draft->faults, 0);
+    draft->scenario.duration_us =
+        rounded_up_us(witness->scenario->duration_us - scene->from_us + SCENE_SLACK_US, SECOND);
+    for (guint i = 0; i < scene->rounds->len; i++) {
+        cast_round(scene, scene->rounds->pdata[i], draft);
+    }
+    for (guint i = 0; i < witness->firings->len; i++) {
+        if (firing_end_us(witness_firing(witness, i)) >= scene->from_us) {
+            stage_firing(scene, witness_firing(witness, i), draft);
+        }
+    }
+    if (scene->take >= TAKE_SECOND_COMMAND) {
+        strike_later_command(scene, draft);
+    }
+}
+
 enum offer edit_stage_scene(const struct subject *subject, int number, struct draft *draft)
 {
     const struct witness *witness = subject->witness;
     g_autoptr(GPtrArray) rounds = g_ptr_array_new();
     g_autoptr(GPtrArray) cast = g_ptr_array_new();
-    struct scene scene = {subject, number % STAGING_COUNT, rounds, .cast = cast};
-    guint step = number / STAGING_COUNT;
+    struct scene scene = {subject, number / TAKE_COUNT % STAGING_COUNT, number % TAKE_COUNT, rounds,
+                          .cast = cast};
+    guint step = number / TAKE_COUNT / STAGING_COUNT;
     if (step >= G_N_ELEMENTS(scene_lengths) ||
         !choose_rounds(&scene, scene_lengths[step], step > 0 ? scene_lengths[step - 1] : 0)) {
         return OFFER_END;
     }
-    g_array_set_size(draft->groups, 0);
-    g_array_set_size(draft->faults, 0);
-    draft->scenario.duration_us =
-        rounded_up_us(witness->scenario->duration_us - scene.from_us + SCENE_SLACK_US, SECOND);
-    for (guint i = 0; i < rounds->len; i++) {
-        cast_round(&scene, rounds->pdata[i], draft);
-    }
-    for (guint i = 0; i < witness->firings->len; i++) {
-        if (firing_end_us(witness_firing(witness, i)) >= scene.from_us) {
-            stage_firing(&scene, witness_firing(witness, i), draft);
-        }
+    stage(&scene, draft);
+    if (scene.take != TAKE_AS_SEEN && !scene.differs) {
+        return OFFER_NOTHING;
     }
     bool smaller = (int)(draft->groups->len + draft->faults->len) <
                    witness->scenario->client_count + witness->scenario->fault_count;

@@ -44,10 +44,10 @@ static const struct pass {
 } passes[] = {
     {edit_shorten, STARTS_OVER},
     {edit_stage_scene, SCRIPTS | STARTS_OVER},
+    {edit_script_faults, SCRIPTS | STARTS_OVER},
     {edit_drop_faults, 0},
     {edit_drop_clients, 0},
     {edit_thin_groups, 0},
-    {edit_script_faults, SCRIPTS | STARTS_OVER},
     {edit_start_sooner, COSMETIC | STARTS_OVER},
     {edit_count_moments, COSMETIC},
     {edit_tidy_latency, COSMETIC},
@@ -160,12 +160,16 @@ static bool run_pass(struct search *search, const struct pass *pass)
     return gained;
 }
 
-static void run_passes(struct search *search)
+/* Whether any pass of that kind gained. */
+static bool run_passes(struct search *search, bool cosmetic)
 {
-    size_t idle = 0;
-    for (size_t i = 0; idle < G_N_ELEMENTS(passes) && can_go_on(search); i++) {
-        idle = run_pass(search, &passes[i % G_N_ELEMENTS(passes)]) ? 0 : idle + 1;
+    bool gained = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(passes); i++) {
+        if (((passes[i].traits & COSMETIC) != 0) == cosmetic) {
+            gained |= run_pass(search, &passes[i]);
+        }
     }
+    return gained;
 }
 
 /* Long enough for a repaired lock to finish a round, so that it passes instead of being
@@ -274,7 +278,9 @@ bool shrink(struct pool *pool, const struct shrink_request *request, struct shru
     }
     struct search search = {pool, property, witness_ref(original), .runs = 1,
                             .effort_left = LEAST_TOTAL_EFFORT + MOST_FULL_RUNS * original->events};
-    run_passes(&search);
+    while (run_passes(&search, false) || run_passes(&search, true)) {
+        /* Nothing is polished that may yet be cut. */
+    }
     bool gave_up = search.effort_left <= 0;
     if (search.error == NULL) {
         lengthen(&search, original->scenario);
