@@ -1,0 +1,10 @@
+description: >-
+  The holder is killed. Its key must expire, and the waiter take over.
+duration: 50s
+clients:
+  - {name: a, work: 45s, rounds: 1}
+  - {name: b, start: 2s, work: 2s, think: 1s}
+faults:
+  - {do: crash, target: a, at: 5s}
+expect:
+  limits: {takeover-max: 30s}
