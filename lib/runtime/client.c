@@ -11,6 +11,9 @@
 /* A flood of callbacks, or of replies, takes turns with the timers. */
 #define CALLBACK_TURN_US 1000
 #define READS_BEFORE_TICK 256
+/* Enough to make a write cheap, and few enough that Redis works while the next ones gather. */
+#define MAX_COMMANDS_HELD 16
+#define MAX_HOLD_BACK_US 1000
 
 static _Thread_local const struct wl_client *served_by_this_thread;
 
@@ -26,6 +29,7 @@ static void on_send(void *context, void *socket, const char *bytes, size_t size,
     (void)purpose;
     struct wl_client *client = context;
     wl_network_send(&client->network, socket, bytes, size);
+    client->commands_held++;
 }
 
 static void on_close(void *context, void *socket)
@@ -41,6 +45,7 @@ static void on_ready(void *context, struct wl_call *call)
     waiter->ready = true;
     if (waiter->asleep) {
         waiter->asleep = false;
+        client->waking++;
         waiter->next_to_wake = client->to_wake;
         client->to_wake = waiter;
     } else if (waiter == client->reader && client->reader_is_waiting) {
@@ -109,6 +114,7 @@ static void advance_timer(struct wl_client *client)
 {
     bool thread_is_needed = is_finished(client) || !STAILQ_EMPTY(&client->news);
     int64_t at_us = thread_is_needed ? 0 : wl_core_wake_us(client->core);
+    at_us = at_us < client->held_until_us ? at_us : client->held_until_us;
     if (at_us < client->timer_us) {
         set_timer(client, at_us > 0 ? at_us : 0);
     }
@@ -120,9 +126,26 @@ void wl_client_enter(struct wl_client *client)
     client->now_us = wl_now_us();
 }
 
-void wl_client_leave(struct wl_client *client)
+static void flush(struct wl_client *client)
 {
     wl_network_flush(&client->network, client->now_us);
+    client->commands_held = 0;
+    client->held_until_us = WL_NEVER_US;
+}
+
+static void flush_or_hold_back(struct wl_client *client)
+{
+    if (client->waking == 0 || client->commands_held == 0 ||
+        client->commands_held >= MAX_COMMANDS_HELD || client->now_us >= client->held_until_us) {
+        flush(client);
+    } else if (client->held_until_us == WL_NEVER_US) {
+        client->held_until_us = client->now_us + MAX_HOLD_BACK_US;
+    }
+}
+
+void wl_client_leave(struct wl_client *client)
+{
+    flush_or_hold_back(client);
     advance_timer(client);
     struct wl_waiter *waiter = client->to_wake;
     client->to_wake = NULL;
@@ -161,6 +184,7 @@ static void sleep_until_ready(struct wl_client *client, struct wl_waiter *waiter
         /* A signal doesn't end a wait. */
     }
     wl_client_enter(client);
+    client->waking--;
 }
 
 static void wait_for_result(struct wl_client *client, struct wl_waiter *waiter)
@@ -208,7 +232,7 @@ static void tick(struct wl_client *client)
 {
     for (int i = 0; i < READS_BEFORE_TICK && read_what_arrived(client); i++) {
         client->now_us = wl_now_us();
-        wl_network_flush(&client->network, client->now_us);
+        flush(client);
     }
     wl_core_tick(client->core, client->now_us);
     set_timer(client, WL_NEVER_US);
@@ -262,7 +286,7 @@ static void *serve(void *argument)
 
 int wl_client_start(struct wl_client *client)
 {
-    client->timer_us = WL_NEVER_US;
+    client->timer_us = client->held_until_us = WL_NEVER_US;
     client->timer_fd = timerfd_create(CLOCK_BOOTTIME, TFD_CLOEXEC);
     client->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
     if (client->timer_fd < 0 || client->epoll_fd < 0 ||

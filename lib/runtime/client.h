@@ -4,7 +4,9 @@
  * 2. A caller that has to wait becomes the reader if no other caller is, so a lone thread's round
  *    trip involves no other thread. Further callers sleep until the core has their result.
  * 3. Before each tick the client's thread reads whatever has arrived, so a reader that is held up
- *    (by a signal handler, say) costs no lock. */
+ *    (by a signal handler, say) costs no lock.
+ * 4. While woken callers have yet to run, commands are held back for a moment, so that theirs
+ *    share one write. The last of them to pass, or else the timer, sends it all. */
 #pragma once
 
 #include <pthread.h>
@@ -54,6 +56,9 @@ struct wl_client {
     struct wl_waiter *reader;
     bool reader_is_waiting;
     struct wl_waiter *to_wake; /* woken once the mutex is free, so that they needn't wait for it */
+    int waking;                /* callers that were woken and have not yet entered */
+    int commands_held;
+    int64_t held_until_us; /* WL_NEVER_US while none is */
     STAILQ_HEAD(, wl_news) news;
     bool stopping;
     struct wl_network network;
