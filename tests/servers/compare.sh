@@ -1,0 +1,53 @@
+#!/usr/bin/env bash
+# Runs the shipped scenarios on each server, and prints the table of docs/servers.md. It fails if a
+# scenario doesn't go as expected, or if the servers differ in which properties are violated.
+#
+#   tests/servers/compare.sh LOCKSIM OUT SERVER...
+set -euo pipefail
+
+locksim=$1
+out=$2
+shift 2
+mkdir -p "$out"
+
+# A live run depends on the machine's load, so these leave no fault to chance and have wide margins.
+live_sample=(scenarios/conformance/{long-work,holder-crash,scripts-flushed,restart-with-data}.yaml
+    scenarios/conformance-extras/failover.yaml)
+
+# Prints what went wrong, if anything did.
+run() {
+    local folder=$1
+    shift
+    "$locksim" run "$@" --out "$folder" --force --no-report >"$folder.log" 2>&1 || {
+        grep -v '^pass ' "$folder.log" >&2
+        return 1
+    }
+}
+
+findings() {
+    jq --raw-output '.scenarios[] | "\(.file): \(.violations | keys | join(" "))"' "$1/summary.json"
+}
+
+row() {
+    jq --raw-output --slurpfile first "$out/1/summary.json" --slurpfile live "$1-live/summary.json" '
+        def tally(test): "\(map(select(test)) | length) of \(length)";
+        ($first[0].scenarios | INDEX(.file)) as $first
+        | .scenarios
+        | [.[0].server, tally(.verdict == "pass"), tally(.digest == $first[.file].digest),
+            ($live[0].scenarios | tally(.verdict == "pass"))]
+        | "| \(join(" | ")) |"' "$1/summary.json"
+}
+
+echo '| Server | As expected, virtual | Same events as the first | As expected, live |'
+echo '|---|---|---|---|'
+status=0
+place=0
+for server in "$@"; do
+    folder=$out/$((++place))
+    run "$folder" scenarios --redis-server "$server" || status=1
+    live=("$folder-live" "${live_sample[@]}" --redis-server "$server" --engine live --jobs 5)
+    run "${live[@]}" --speed 10 2>/dev/null || run "${live[@]}" --speed 2 || status=1
+    diff <(findings "$out/1") <(findings "$folder") >&2 || status=1
+    row "$folder"
+done
+exit $status
