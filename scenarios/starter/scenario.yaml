@@ -7,6 +7,7 @@ lock:
   use: lock.lua
   lease: 30s
   renew-every: 10s # `never` for a fixed lease
+  retry-every: 500ms
 
 clients:
   - {name: app, count: 3, work: 5s..45s, think: 0s..60s} # A..B is drawn afresh each time

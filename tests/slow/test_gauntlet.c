@@ -71,7 +71,7 @@ static void it_exposes_every_flaw_that_is_put_into_a_sound_lock(void **state)
 {
     glob_t flaws;
     assert_int_equal(glob("tests/lua/flaws/*.lua", 0, NULL, &flaws), 0);
-    assert_int_equal(flaws.gl_pathc, 28);
+    assert_int_equal(flaws.gl_pathc, 36);
     for (char **path = flaws.gl_pathv; *path != NULL; path++) {
         g_autofree char *flaw = NULL;
         assert_true(g_file_get_contents(*path, &flaw, NULL, NULL));
