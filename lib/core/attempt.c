@@ -100,6 +100,8 @@ void wl_attempt_send(struct wl_core *core, struct wl_claim *claim, int leg, bool
                       (struct wl_request){.handler = answered, .leg = leg, .purpose = purpose})) {
         int64_t *latest_us = wl_claim_not_after_us(core, claim, leg);
         *latest_us = MAX(*latest_us, not_after_us);
+        /* If its key may be there already, a refusal won't prove that it isn't. */
+        claim->unsure |= claim->placed & wl_leg(leg);
         claim->placed |= wl_leg(leg);
     }
 }
