@@ -327,7 +327,8 @@ static bool read_chunk(sqlite3_stmt *row, struct chunk *chunk)
         chunk->bases[field] = sqlite3_column_int64(row, column);
         chunk->widths[field] = (uint8_t)sqlite3_column_int(row, column + 1);
         chunk->digits[field] = sqlite3_column_blob(row, column + 2);
-        fits = sqlite3_column_bytes(row, column + 2) == chunk->count * chunk->widths[field];
+        fits = chunk->widths[field] <= CHUNK_MAX_WIDTH &&
+               sqlite3_column_bytes(row, column + 2) == chunk->count * chunk->widths[field];
     }
     return fits;
 }
