@@ -8,5 +8,6 @@ clients:
   - {name: app, work: 1s, think: 1s, rounds: 2}
 faults:
   - {do: clock-jump, target: redis-3, at: 0s, by: 1s}
+  - {do: delay, target: app, from: redis-1, at: 0s, by: 50ms, for: 100ms}
   - {do: delay, target: app, from: redis-2, at: 1500ms, by: 5ms, for: 1s}
-  - {do: flush-scripts, target: redis-1, at: 1500ms, when: after acquire}
+  - {do: flush-scripts, target: redis-1, when: after EVALSHA in acquire}
