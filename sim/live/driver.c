@@ -196,6 +196,7 @@ static void call(struct driver *driver, const struct call *call, const char *op,
     seat->call = *call;
     seat->answer = answer;
     seat->called_us = g_get_monotonic_time();
+    driver->first_call_us = driver->first_call_us != 0 ? driver->first_call_us : seat->called_us;
     seat->has_sent = false;
     seat->first_command = 0;
     seat->id = driver_send(driver, request, seat);

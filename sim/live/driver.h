@@ -38,8 +38,10 @@ struct driver {
     struct child *child; /* NULL between two attempts to restart it */
     struct host *host;   /* NULL until the scenario's clock starts */
     bool initialised;
-    bool has_answered; /* any call */
-    bool has_used_redis;
+    bool has_answered;     /* any call */
+    int64_t first_call_us; /* on CLOCK_MONOTONIC, as the next is; 0 for none yet */
+    int64_t last_command_us;
+    bool has_used_redis;  /* beyond a handshake */
     bool has_named_a_key; /* of a lock */
     unsigned abilities;
     int64_t last_id;

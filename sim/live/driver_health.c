@@ -28,7 +28,7 @@ static void examine_call(const struct seat *seat, int64_t calm_us, bool run_is_o
         [REPORT_ACQUIRED] = "acquire", [REPORT_EXTENDED] = "extend", [REPORT_RELEASED] = "release"};
     struct driver *driver = seat->driver;
     const struct lock_settings *lock = &driver->group->lock;
-    bool is_inert = !driver->has_answered && !driver->has_used_redis;
+    bool is_inert = !driver->has_answered && driver->last_command_us < driver->first_call_us;
     int64_t open_us = g_get_monotonic_time() - seat->called_us;
     int64_t allowed_us = seat->answer == REPORT_ACQUIRED && !is_inert ? seat->call.wait_us : 0;
     int64_t patience_us = MAX(CALL_PATIENCE_US, CALL_PATIENCE_TIMEOUTS * lock->timeout_us);

@@ -60,6 +60,7 @@ struct purpose driver_purpose(struct driver *driver, struct slice command)
          (traits & VERB_KEYLESS) == 0 && purpose.lock < 0 && resp_next(&command, &word);) {
         purpose.lock = watch_lock_of(driver->live->watch, word);
     }
+    driver->last_command_us = g_get_monotonic_time();
     driver->has_used_redis |= !purpose.overhead;
     driver->has_named_a_key |= purpose.lock >= 0;
     struct seat *seat = purpose.overhead ? NULL : likeliest_seat(driver, purpose.lock);

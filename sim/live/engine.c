@@ -38,6 +38,7 @@ struct run {
     struct sink sink;
     int64_t next_round_us; /* on CLOCK_MONOTONIC */
     int next_examined;
+    int64_t wall_ahead_us; /* of CLOCK_MONOTONIC, at the last round */
 };
 
 static const struct lock_type *lock_type(void *stage, const struct group *group)
@@ -181,10 +182,19 @@ static void examine_drivers(struct run *run, int count, bool run_is_over)
     }
 }
 
+/* The servers' keys expire by the machine's wall clock, so a step in that is as bad as a stall. */
+static void watch_wall_clock(struct run *run)
+{
+    int64_t ahead_us = g_get_real_time() - g_get_monotonic_time();
+    live_note_stall(&run->live, ABS(ahead_us - run->wall_ahead_us));
+    run->wall_ahead_us = ahead_us;
+}
+
 static void make_round_if_due(struct run *run)
 {
     struct live *live = &run->live;
     if (g_get_monotonic_time() >= run->next_round_us) {
+        watch_wall_clock(run);
         roles_poll(live->roles);
         examine_drivers(run, live->scenario->client_count / ROUNDS_FOR_ALL_DRIVERS + 1, false);
         children_reap(live, false);
@@ -231,6 +241,7 @@ static void play(struct run *run)
     struct live *live = &run->live;
     const struct schedule *schedule = world_schedule(live->world);
     int64_t duration_us = live->scenario->duration_us;
+    watch_wall_clock(run);
     live->started_us = g_get_monotonic_time();
     world_start(live->world);
     fronts_attach(live);
