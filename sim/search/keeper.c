@@ -39,6 +39,7 @@ static void become_kept(pid_t keeper, const char *scratch)
 {
     signal_on_death_of(keeper, SIGKILL);
     setpgid(0, 0);
+    prctl(PR_SET_NAME, "locksim");
     setenv("TMPDIR", scratch, true);
     signal(SIGINT, SIG_DFL);
     signal(SIGTERM, SIG_DFL);
@@ -107,6 +108,8 @@ static int clear_up_after(pid_t child)
 
 static _Noreturn void keep(void (*function)(int, void *), void *context, const char *scratch)
 {
+    /* Under another name, it is still there to clear up after `killall -9 locksim`. */
+    prctl(PR_SET_NAME, "keeper");
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     pid_t keeper = getpid();
     pid_t child = fork();

@@ -21,6 +21,7 @@ struct task_state {
     int64_t started;
     int64_t busy_us; /* summed over its finished seeds */
     int64_t began_us;
+    int64_t store_again_us;
     bool stopped;
     int64_t error_seed;
 };
@@ -165,8 +166,10 @@ static void take_record(struct search *search, struct seat *seat, struct run_rec
     struct task_state *state = &search->states[seat->task];
     struct result *result = &search->results->of[seat->task];
     result->entry.wall_us = g_get_monotonic_time() - state->began_us;
-    if (result->seeds == 0) {
-        result->entry.server_version = seat->server_version;
+    result->entry.server_version = seat->server_version;
+    /* Often enough that the time is about right after a kill -9. */
+    if (result->entry.wall_us >= state->store_again_us) {
+        state->store_again_us = result->entry.wall_us + result->entry.wall_us / 20 + TICK_US;
         store_entry(search, seat->task);
     }
     if (search->recording != NULL) {
