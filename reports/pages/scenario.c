@@ -47,7 +47,9 @@ static void append_meaning_of_pass(GString *html, const struct result *result)
         }
     }
     g_string_append(html, violated != 0 ? "." : "No property was violated.");
-    g_string_append(html, result->limit_count > 0 ? " Every limit was met.</p>\n" : "</p>\n");
+    g_string_append(html, result->limit_count > 0 && result->reason_count == 0
+                              ? " Every limit was met.</p>\n"
+                              : "</p>\n");
 }
 
 static void append_totals(GString *html, const struct result *result)
@@ -203,6 +205,10 @@ static void append_timings(const struct page *page)
 static void append_run(const struct page *page)
 {
     const struct gallery *gallery = page->gallery;
+    if (gallery->whole_run.timeline == NULL) {
+        g_string_append(page->html, "<p class=\"aside\">The history keeps no seed's events, so "
+                                    "there is no timeline, throughput or fairness plot.</p>\n");
+    }
     if (gallery->whole_run.timeline == NULL || page->setting->no_plots != NULL) {
         return;
     }

@@ -232,6 +232,7 @@ static void tell_abandoned_key(struct tale *tale)
         (hold < grant || event_of(tale, hold)->since_us > event_of(tale, grant)->t_us)) {
         tell_unheard_grant(tale, grant);
     }
+    tell(tale, grant);
     int abandoned = hold > grant ? tell_incomplete_release(tale, hold) : grant;
     tell_waking(tale, tale->subject);
     int first_renewal = tell(tale, next_note(tale, abandoned, KIND(EVENT_RENEW), tale->subject));

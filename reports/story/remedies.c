@@ -80,6 +80,11 @@ static const char *for_false_belief(const struct tale *tale)
         return "The lease ran out sooner on Redis's clock than on the holder's. Slew clocks "
                "instead of stepping them, allow for drift, and fence writes with tokens.";
     }
+    if (!tells(tale, KIND(EVENT_EXPIRE), -1) && tells(tale, KIND(EVENT_RELEASE), -1)) {
+        return "The holder's own release freed the key too early: an inner one, or one that ran "
+               "twice or late. Count re-entries in the client, and store an owner that is unique "
+               "to each acquisition.";
+    }
     if (!tells(tale, KIND(EVENT_EXPIRE), -1)) {
         return "A worker took the lock for its own when Redis had not granted it. Count an acquire "
                "only on Redis's clear yes, with an owner that is unique to the worker.";

@@ -27,7 +27,15 @@ static void story_free(void *data)
 static void add_line(struct story *story, int64_t t_us, GString *text, bool is_violation)
 {
     struct story_line line = {t_us, g_string_free(text, FALSE), is_violation};
-    g_array_append_val(story->lines, line);
+    const struct story_line *last =
+        story->lines->len > 0
+            ? &g_array_index(story->lines, struct story_line, story->lines->len - 1)
+            : NULL;
+    if (last != NULL && last->t_us == t_us && strcmp(last->text, line.text) == 0) {
+        line_clear(&line);
+    } else {
+        g_array_append_val(story->lines, line);
+    }
 }
 
 /* In a quorum one call acts on several nodes, and makes one line. Returns those nodes. */
@@ -112,20 +120,30 @@ static void feed_excerpts(void *context, const struct event *event)
     }
 }
 
+static void begin_story(struct search *search, const struct violation *violation, int64_t seed,
+                        GPtrArray *excerpts)
+{
+    const struct scenario *scenario = history_entry(search->history, search->index)->scenario;
+    struct story *story = g_new(struct story, 1);
+    *story = (struct story){scenario, *violation, seed,
+                            g_array_new(FALSE, FALSE, sizeof(struct story_line)), NULL};
+    g_array_set_clear_func(story->lines, line_clear);
+    g_ptr_array_add(search->stories, story);
+    g_ptr_array_add(excerpts, excerpt_new(scenario, violation));
+}
+
 static bool search_run(void *context, const struct run_record *record, GError **error)
 {
     struct search *search = context;
-    const struct scenario *scenario = history_entry(search->history, search->index)->scenario;
     g_autoptr(GPtrArray) excerpts = g_ptr_array_new();
     guint first = search->stories->len;
-    for (size_t i = 0; record->kept && i < record->violation_count; i++) {
-        if (chooses(&search->choice, record->violations[i].property)) {
-            struct story *story = g_new(struct story, 1);
-            *story = (struct story){scenario, record->violations[i], record->seed,
-                                    g_array_new(FALSE, FALSE, sizeof(struct story_line)), NULL};
-            g_array_set_clear_func(story->lines, line_clear);
-            g_ptr_array_add(search->stories, story);
-            g_ptr_array_add(excerpts, excerpt_new(scenario, &story->violation));
+    for (int silent = 0; record->kept && silent <= 1; silent++) {
+        for (size_t i = 0; i < record->violation_count; i++) {
+            enum property property = record->violations[i].property;
+            if ((property == PROPERTY_SILENT_LOSS) == silent &&
+                chooses(&search->choice, property)) {
+                begin_story(search, &record->violations[i], record->seed, excerpts);
+            }
         }
     }
     bool read = excerpts->len == 0 || history_events(search->history, search->index, record,

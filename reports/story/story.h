@@ -26,7 +26,8 @@ struct story_choice {
     int64_t each[PROPERTY_COUNT]; /* and this many of each property; 0 sets no bound */
 };
 
-/* The stories in order of seed and then of time, or NULL on an error. The array frees them. */
+/* The stories in order of seed and then of time, or NULL on an error. The array frees them. Within
+ * a seed, silent losses come last: most other violations bring one along, and tell more. */
 GPtrArray *stories_find(struct history *history, int index, struct story_choice choice,
                         GError **error);
 

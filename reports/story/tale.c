@@ -175,6 +175,10 @@ static void tell_grant(struct tale *tale, int grant, int hold)
 
     tale->notes[grant != NO_NOTE ? grant : hold].token = held->value;
     if (grant == NO_NOTE) {
+        const uint32_t commands = KIND(EVENT_REFUSE) | KIND(EVENT_RENEW) | KIND(EVENT_COMMAND);
+        int attempt = last_note(tale, hold, commands, party_of(held));
+        tell(tale,
+             attempt > last_note(tale, hold, KIND(EVENT_WAIT), party_of(held)) ? attempt : NO_NOTE);
         tell(tale, hold);
         return;
     }
@@ -182,6 +186,27 @@ static void tell_grant(struct tale *tale, int grant, int hold)
     if (took_long(tale->scenario, held->client, granted_us, held->t_us)) {
         tell(tale, hold);
         tell_faults(tale, party_of(held), (struct range){granted_us, held->t_us});
+    }
+}
+
+/* A loss that a fault could explain: neither another's doing nor the hold's proper end. */
+static bool is_mishap(const struct tale *tale, int loss, struct party party, int hold)
+{
+    int end = next_note(tale, hold, HOLD_ENDS, party);
+    return matches(&tale->notes[loss], KEY_LEAVES, party) &&
+           (tale->notes[loss].event.kind != EVENT_RELEASE || end == NO_NOTE || end > loss);
+}
+
+/* A nested acquire that failed is why the worker dropped its work. */
+static void tell_failed_reentry(struct tale *tale, struct party party, int hold)
+{
+    int note = hold;
+    do {
+        note = next_note(tale, note, KIND(EVENT_REENTER) | KIND(EVENT_WAIT), party);
+    } while (note != NO_NOTE && tale->notes[note].event.kind == EVENT_REENTER &&
+             tale->notes[note].event.detail == OUTCOME_OK);
+    if (note != NO_NOTE && note < tale->start && tale->notes[note].event.kind == EVENT_REENTER) {
+        tell(tale, note);
     }
 }
 
@@ -199,12 +224,13 @@ int tell_tenure(struct tale *tale, struct party party, int hold)
         }
         int last_good = MAX(tenure.grant, tenure.renewal);
         if (tenure.loss != NO_NOTE && last_good != NO_NOTE &&
-            matches(&tale->notes[tenure.loss], KIND(EVENT_EXPIRE) | KIND(EVENT_VANISH), ANYBODY)) {
+            is_mishap(tale, tenure.loss, party, hold)) {
             trouble_us.low = MIN(trouble_us.low, tale->notes[last_good].event.t_us);
             trouble_us.high = MAX(trouble_us.high, tale->notes[tenure.loss].event.t_us);
         }
     }
     tell_grant(tale, first_grant, hold);
+    tell_failed_reentry(tale, party, hold);
     if (trouble_us.low <= trouble_us.high) {
         tell_faults(tale, party, trouble_us);
     }

@@ -1,6 +1,7 @@
 #include "reports/story/words.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "sim/scenario/duration.h"
 #include "sim/scenario/names.h"
@@ -136,6 +137,9 @@ static const char *worker_sentence(const struct event *event)
     case EVENT_UNLOCKED:
         return unlocked_sentences[outcome] != NULL ? unlocked_sentences[outcome]
                                                    : "%s's release ends";
+    case EVENT_REENTER:
+        return outcome == OUTCOME_REFUSED ? "%s's nested acquire is refused, so it drops its work"
+                                          : "%s's nested acquire fails, so it drops its work";
     case EVENT_READ:
         return "%s reads the resource";
     case EVENT_WRITE:
@@ -199,6 +203,20 @@ static void append_far_end(GString *out, const struct fault_spec *spec)
     }
 }
 
+static void append_moment(GString *out, const struct moment *moment)
+{
+    const char *operation =
+        moment->operation == OP_RENEW ? "renewal" : operation_names[moment->operation];
+    g_string_append(out, moment->side == MOMENT_BEFORE ? ", just before " : ", just after ");
+    if (moment->command == NULL) {
+        bool may_go_on = moment->side == MOMENT_AFTER && moment->operation != OP_WRITE;
+        g_string_append_printf(out, "the %s%s", operation, may_go_on ? "'s first command" : "");
+        return;
+    }
+    g_string_append(out, strcmp(moment->command, "ANY") == 0 ? "a command" : moment->command);
+    g_string_append_printf(out, *operation != '\0' ? " in the %s" : "%s", operation);
+}
+
 static void append_fault_details(GString *out, const struct event *event,
                                  const struct fault_spec *spec)
 {
@@ -207,7 +225,7 @@ static void append_fault_details(GString *out, const struct event *event,
     } else if (spec->kind == FAULT_CLOCK_DRIFT) {
         g_string_append_printf(out, " at %g times the true rate", spec->rate);
     }
-    if (event->deadline_us != NO_VALUE) {
+    if (event->deadline_us != NO_VALUE && spec->for_us.low < FOREVER) {
         g_string_append_printf(out, spec->kind == FAULT_CRASH ? ", and is down for %s" : " for %s",
                                duration_rounded(event->deadline_us - event->t_us).text);
     }
@@ -216,8 +234,7 @@ static void append_fault_details(GString *out, const struct event *event,
                                                                   : " (requests only)");
     }
     if (spec->when.side != MOMENT_NONE) {
-        g_autofree char *moment = moment_name(&spec->when);
-        g_string_append_printf(out, ", just %s", moment);
+        append_moment(out, &spec->when);
     }
 }
 
@@ -243,6 +260,14 @@ static void append_key_details(GString *out, const struct tale *tale, const stru
         g_string_append(out, ", with no TTL");
     } else {
         g_string_append_printf(out, ", until %s", duration_stamp(event->deadline_us).text);
+    }
+    int64_t lease_us =
+        event->client >= 0 ? tale->scenario->clients[event->client].group->lock.lease_us : FOREVER;
+    if (event->value != NO_VALUE && event->value > lease_us / MILLISECOND + 1) {
+        g_string_append_printf(
+            out, ": a TTL of %s, for a lease of %s",
+            duration_exact(MIN(event->value, DURATION_MAX_US / MILLISECOND) * MILLISECOND).text,
+            duration_exact(lease_us).text);
     }
 }
 
