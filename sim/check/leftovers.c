@@ -58,6 +58,7 @@ const struct checker orphan_checker = {.start = start_orphans, .review = review_
 
 struct leak {
     struct suspicion span;
+    int64_t set_reading_us; /* Redis's clock when the key's deadline was last set */
     int64_t start_reading_us;
     int64_t longest_us; /* on Redis's clock, up to its last jump */
     int64_t jumped_us;  /* when that was, or NO_VALUE */
@@ -83,9 +84,14 @@ static void measure(const struct facts *facts, struct leak *leak)
     }
 }
 
-static void see_fault(const struct inquiry *inquiry, const struct event *event)
+static void see_leak(const struct inquiry *inquiry, const struct event *event)
 {
     struct leak *leaks = inquiry->state;
+    if (event->kind != EVENT_FAULT) {
+        leaks[facts_key(inquiry->facts, event)->index].set_reading_us =
+            reading_us(inquiry->facts, event->node);
+        return;
+    }
     bool jump = event->client < 0 && event->detail == FAULT_CLOCK_JUMP;
     for (size_t i = 0; jump && i < key_count(inquiry->facts); i++) {
         if (leaks[i].span.open && leaks[i].span.node == event->node) {
@@ -115,7 +121,12 @@ static void review_leak(const struct inquiry *inquiry, const struct key_facts *k
                leak->longest_us - allowance_us(facts_group(facts, leak->span.party.client)));
     }
     if (!leak->span.open && suspect) {
-        *leak = (struct leak){suspect_key(facts, key), reading_us(facts, key->node), 0, NO_VALUE};
+        /* A clock that was set back has to catch up before the lease runs on. */
+        *leak = (struct leak){.span = suspect_key(facts, key),
+                              .set_reading_us = leak->set_reading_us,
+                              .start_reading_us =
+                                  MAX(reading_us(facts, key->node), leak->set_reading_us),
+                              .jumped_us = NO_VALUE};
     }
 }
 
@@ -126,5 +137,7 @@ static void review_leaks(const struct inquiry *inquiry, int lock)
     }
 }
 
-const struct checker leak_checker = {
-    .start = start_leaks, .kinds = KIND(FAULT), .see = see_fault, .review = review_leaks};
+const struct checker leak_checker = {.start = start_leaks,
+                                     .kinds = KIND(FAULT) | KIND(ACQUIRE) | KIND(RENEW),
+                                     .see = see_leak,
+                                     .review = review_leaks};

@@ -78,6 +78,7 @@ static void act_on_workers(const struct fault *fault, bool begins)
         if (fault->spec->kind == FAULT_CANCEL) {
             worker_cancel(worker);
         } else if (begins) {
+            links_mute(process, worker->thread);
             worker_die(worker);
             process->lock_type->worker_died(process->lock, worker->thread);
         } else {

@@ -268,15 +268,12 @@ void link_close(struct link *link)
     link->references--;
 }
 
-void link_mute(struct link *link)
-{
-    link->muted = true;
-}
-
-void links_mute(struct process *process)
+void links_mute(struct process *process, int thread)
 {
     for (GList *entry = process->links.head; entry != NULL; entry = entry->next) {
-        link_mute(entry->data);
+        struct link *link = entry->data;
+        link->muted |=
+            thread == 0 || (link->sender.kind == PART_WORKER && link->sender.thread == thread);
     }
 }
 

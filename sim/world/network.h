@@ -58,8 +58,8 @@ struct message {
 
 struct link *link_open(struct process *process, int node, struct part sender, struct part receiver,
                        const struct link_handler *handler, void *context);
-void link_mute(struct link *link);
-void links_mute(struct process *process);
+/* A worker has died or, with thread 0, the whole process: what hasn't left its links never will. */
+void links_mute(struct process *process, int thread);
 
 /* For a process's links or, with NULL, for those of a node. */
 void links_reset(struct world *world, struct process *process, int node);

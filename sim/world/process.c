@@ -181,7 +181,7 @@ void process_stop(struct process *process)
         return;
     }
     process->alive = process->ready = false;
-    links_mute(process);
+    links_mute(process, 0);
     for (int i = 0; i < process->host.group->threads; i++) {
         worker_stop(&process->workers[i]);
     }

@@ -389,7 +389,6 @@ void worker_stop(struct worker *worker)
     worker->depth = 0;
     belief_watch(worker);
     if (worker->resource != NULL) {
-        link_mute(worker->resource);
         link_close(g_steal_pointer(&worker->resource));
     }
 }

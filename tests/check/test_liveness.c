@@ -90,6 +90,9 @@ static void a_leak_is_measured_on_the_servers_clock(void **state)
     assert_story(A_DIES "0 redis fault half-speed; 88 a expire", "");
     assert_story(A_DIES "0 redis fault half-speed; 89 a expire", "leak 0..89");
     assert_story(A_DIES "1 redis fault jump by=-100; 130 a expire", "");
+#define SET_BACK_FIRST A_HOLDS "1 redis fault jump by=-100; 2 a drop; 2 a die;"
+    assert_story(SET_BACK_FIRST "130 a expire", "");
+    assert_story(SET_BACK_FIRST "145 a expire", "leak 2..145");
     assert_story(A_DIES "1 redis fault jump by=100; 1 a expire", "");
     assert_story(A_DIES "1 redis fault jump by=100; 2 a expire", "leak 0..2");
     assert_story(A_DIES "50 redis fault jump by=-100; 60 a expire", "leak 0..60");

@@ -104,6 +104,14 @@ static void a_crashed_process_or_worker_starts_again(void **state)
     assert_trace(*state, "die acquire", "acquire 1001, die 5000, acquire 45001");
 }
 
+static void a_crash_before_a_command_keeps_it_from_leaving(void **state)
+{
+    run_with(*state, "{do: crash, target: app, when: before DEL}", "");
+    assert_trace(*state, "release expire", "expire 41004");
+    run_with(*state, "{do: crash, target: app, when: before DEL, part: worker}", "");
+    assert_trace(*state, "release expire", "expire 41004");
+}
+
 static void a_cancelled_worker_releases_without_writing(void **state)
 {
     run_with(*state, "{do: cancel, target: holder, at: 5s}", "");
@@ -196,6 +204,7 @@ int main(void)
         sandbox_test(a_delay_with_no_end_holds_one_message),
         sandbox_test(nth_picks_an_occurrence_and_any_fits_each_command),
         sandbox_test(a_crashed_process_or_worker_starts_again),
+        sandbox_test(a_crash_before_a_command_keeps_it_from_leaving),
         sandbox_test(a_cancelled_worker_releases_without_writing),
         sandbox_test(a_worker_does_nothing_with_a_grant_that_has_run_out),
         sandbox_test(a_clients_drift_moves_its_renewals),
