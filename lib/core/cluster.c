@@ -84,6 +84,7 @@ static struct wl_node *node_named(struct wl_core *core, const struct wl_node *sp
     WL_LIST_EACH(member, &core->nodes)
     {
         if (wl_node_is_at(WL_NODE_AT(member), host, (int)port)) {
+            WL_NODE_AT(member)->forgotten = false;
             return WL_NODE_AT(member);
         }
     }
@@ -200,6 +201,12 @@ static void answered(struct wl_core *core, const struct wl_answer *answer)
         wl_node_fail(core, guide, WL_UNAVAILABLE, "the node knows of no slots");
         return;
     }
+    /* The nodes that the user gave come first, and are always worth asking. */
+    size_t place = 0;
+    WL_LIST_EACH(member, &core->nodes)
+    {
+        WL_NODE_AT(member)->forgotten = place++ >= core->settings.server_count;
+    }
     bool changed = false;
     for (size_t i = 0; i < answer->reply->elements; i++) {
         changed |= take_range(core, answer, answer->reply->element[i]);
@@ -216,13 +223,14 @@ void wl_cluster_ask(struct wl_core *core)
     bool served = wl_route_is_known(core);
     WL_LIST_EACH(member, &core->nodes)
     {
-        count++;
+        count += !WL_NODE_AT(member)->forgotten;
     }
     wl_command_set(&core->command, (const char *[]){"CLUSTER", "SLOTS", NULL});
     size_t place = core->discovery->guide_cursor * GUIDES_PER_ROUND;
     WL_LIST_EACH(member, &core->nodes)
     {
-        if (!served || place++ % count < GUIDES_PER_ROUND) {
+        if (!WL_NODE_AT(member)->forgotten &&
+            (!served || place++ % MAX(count, 1) < GUIDES_PER_ROUND)) {
             wl_route_ask(core, WL_NODE_AT(member), answered);
         }
     }

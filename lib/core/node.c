@@ -73,11 +73,14 @@ static void fail_as_foreign(struct wl_core *core, struct wl_node *node)
 static void logged_in(struct wl_core *core, const struct wl_answer *answer)
 {
     /* The server's own words may quote the password. */
-    const char *reason = wl_reply_is(answer->reply, "WRONGPASS ")
-                             ? "WRONGPASS the user name or password is wrong"
-                         : wl_reply_is(answer->reply, "without any password")
-                             ? "a password was given, but the server has none"
-                             : "the server refused AUTH";
+    const char *reason = "the server refused AUTH";
+    if (wl_reply_is(answer->reply, "WRONGPASS ")) {
+        reason = "WRONGPASS the user name or password is wrong";
+    } else if (wl_reply_is(answer->reply, "without any password")) {
+        reason = "a password was given, but the server has none";
+    } else if (wl_reply_is(answer->reply, "max number of clients")) {
+        reason = "the server has too many clients";
+    }
     if (answer->result != WL_RESULT_REPLY && answer->reply != NULL) {
         wl_node_fail(core, answer->link->node, answer->code, reason);
     }

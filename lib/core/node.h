@@ -60,6 +60,7 @@ struct wl_node {
     int64_t vouched_us;     /* when something else than itself last called it the primary */
 
     /* As a guide to the others: route.c. */
+    bool forgotten; /* the cluster no longer lists it */
     bool asking;
     int64_t asked_us;
     int64_t doubted_us;

@@ -155,8 +155,7 @@ static bool is_in_trouble(const struct wl_core *core)
     WL_LIST_EACH(member, &core->nodes)
     {
         const struct wl_node *node = WL_NODE_AT(member);
-        down |= node->serves && node->state != WL_NODE_READY &&
-                (node->failures > 0 || node->state == WL_NODE_GREETING);
+        down |= node->serves && (node->wanted || node->state == WL_NODE_GREETING);
     }
     return (down || !wl_route_is_known(core)) &&
            (core->claim_count > 0 || !wl_list_is_empty(&core->tasks));

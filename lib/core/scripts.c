@@ -10,15 +10,26 @@
 #define CHANNEL_PREFIX "redisson_lock__channel:"
 
 const char *const wl_scripts[WL_SCRIPT_COUNT] = {
-    /* KEYS: lock, counter, marker. ARGV: field, lease, not-after. */
+    /* KEYS: lock, counter, marker. ARGV: field, lease, not-after.
+     *
+     * The token is the clock, unless the counter is ahead. The counter then also notes when it was
+     * set, and moves on by half of the time since. So the clock still catches up, and two copies of
+     * it that have parted don't give the same token, which fencing could not tell apart. */
     [WL_SCRIPT_ACQUIRE] = "local ttl = redis.call('pttl', KEYS[1]) "
                           "if ttl ~= -2 then return -2 - ttl end "
                           "local time = redis.call('time') "
                           "local now = time[1] * 1000000 + time[2] "
                           "local seen = redis.call('mget', KEYS[2], KEYS[3]) "
                           "if seen[2] or now > ARGV[3] + 0 then return time end "
-                          "local token = math.max((tonumber(seen[1]) or 0) + 1, now) "
-                          "redis.call('set', KEYS[2], string.format('%d', token)) "
+                          "local token = now "
+                          "if seen[1] and (tonumber(seen[1]) or now) >= now then "
+                          "local last, at = string.match(seen[1], '^(%d*) ?(%d*)') "
+                          "last = tonumber(last) or 0 "
+                          "local step = math.abs(now - (tonumber(at) or last)) % 1000000 / 2 "
+                          "token = math.max(now, last + 1 + math.floor(step)) "
+                          "end "
+                          "redis.call('set', KEYS[2], "
+                          "string.format(token > now and '%.0f %.0f' or '%.0f', token, now)) "
                           "redis.call('hset', KEYS[1], ARGV[1], '1') "
                           "redis.call('pexpire', KEYS[1], ARGV[2]) "
                           "return token",
@@ -37,10 +48,14 @@ const char *const wl_scripts[WL_SCRIPT_COUNT] = {
                           "if KEYS[2] then redis.call('set', KEYS[2], '1', 'pxat', ARGV[4]) end "
                           "return mine",
     /* KEYS: lock, counter. ARGV: field, token. */
-    [WL_SCRIPT_RAISE] = "if redis.call('hexists', KEYS[1], ARGV[1]) == 0 then return 0 end "
-                        "if (tonumber(redis.call('get', KEYS[2])) or 0) < ARGV[2] + 0 "
-                        "then redis.call('set', KEYS[2], ARGV[2]) end "
-                        "return 1",
+    [WL_SCRIPT_RAISE] =
+        "if redis.call('hexists', KEYS[1], ARGV[1]) == 0 then return 0 end "
+        "local last = string.match(redis.call('get', KEYS[2]) or '', '^%d*') "
+        "if (tonumber(last) or 0) < ARGV[2] + 0 then "
+        "local time = redis.call('time') "
+        "redis.call('set', KEYS[2], string.format('%s %s%06d', ARGV[2], time[1], time[2])) "
+        "end "
+        "return 1",
     /* KEYS: lock. ARGV: verb, channel. */
     [WL_SCRIPT_FORCE] = "local found = redis.call('del', KEYS[1]) "
                         "if found == 1 then redis.pcall(ARGV[1], ARGV[2], '0') end "

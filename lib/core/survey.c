@@ -92,7 +92,9 @@ static void first_answered(struct wl_core *core, const struct wl_answer *answer)
     if (answer->reply == NULL) {
         return;
     }
-    if (answer->result == WL_RESULT_RETRY) {
+    bool forbidden =
+        wl_reply_is(answer->reply, "NOPERM ") || wl_reply_is(answer->reply, "unknown command");
+    if (answer->result != WL_RESULT_REPLY && !forbidden) {
         wl_node_fail(core, node, answer->code, answer->reply->str);
         return;
     }
