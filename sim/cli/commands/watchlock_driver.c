@@ -209,7 +209,7 @@ static void perform(struct worker *worker, json_t *request)
 static void *work(void *argument)
 {
     struct worker *worker = argument;
-    for (json_t *request; !json_is_null(request = g_async_queue_pop(worker->requests));) {
+    for (json_t *request; (request = g_async_queue_pop(worker->requests)) != json_null();) {
         perform(worker, request);
         pthread_mutex_lock(&worker->driver->mutex);
         json_decref(request);
