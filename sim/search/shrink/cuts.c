@@ -1,4 +1,6 @@
 /* Edits that leave something out: time, faults, clients, threads, locks or rounds. */
+#include "sim/scenario/duration.h"
+#include "sim/scenario/names.h"
 #include "sim/search/shrink/edits.h"
 
 enum { MOST_DOUBLINGS = 32 };
@@ -14,6 +16,63 @@ enum offer edit_shorten(const struct subject *subject, int number, struct draft 
     }
     draft->scenario.duration_us = duration_us;
     return OFFER_MADE;
+}
+
+/* Keeps the faults for which `stays` holds, and says whether any went. */
+static bool filter_faults(struct draft *draft,
+                          bool (*stays)(const struct draft *, const struct fault_spec *))
+{
+    guint count = draft->faults->len;
+    guint kept = 0;
+    for (guint i = 0; i < count; i++) {
+        if (stays(draft, draft_fault(draft, i))) {
+            *draft_fault(draft, kept++) = *draft_fault(draft, i);
+        }
+    }
+    g_array_set_size(draft->faults, kept);
+    return kept < count;
+}
+
+static bool hits_someone_active(const struct draft *draft, const struct fault_spec *fault)
+{
+    const struct scenario *scenario = &draft->scenario;
+    if (fault->target.kind != TARGET_CLIENTS || fault->target.count > 1) {
+        return true;
+    }
+    guint group = scenario->clients[fault->target.first].group - scenario->groups;
+    return draft_group(draft, group)->start_us.low < DURATION_MAX_US;
+}
+
+/* Groups that never take the violation's lock stay, but never start. Dropping them would renumber
+ * the others, and so change their draws. */
+enum offer edit_idle_bystanders(const struct subject *subject, int number, struct draft *draft)
+{
+    const struct lock_spec *locks = draft->scenario.locks;
+    bool changed = false;
+    for (guint i = 0; i < draft->groups->len; i++) {
+        struct group *group = draft_group(draft, i);
+        bool stays = group->start_us.low == DURATION_MAX_US;
+        for (int lock = 0; lock < group->lock_count; lock++) {
+            stays |= locks[group->locks[lock]].resource == locks[subject->violation->lock].resource;
+        }
+        group->start_us = stays ? group->start_us : fixed(DURATION_MAX_US);
+        changed |= !stays;
+    }
+    filter_faults(draft, hits_someone_active);
+    return changed && number == 0 && subject->scripted ? OFFER_MADE : OFFER_END;
+}
+
+static bool hits_a_client(G_GNUC_UNUSED const struct draft *draft, const struct fault_spec *fault)
+{
+    return !target_is_server(fault->target) && fault_kinds[fault->kind].on_client != NULL;
+}
+
+/* No lock survives a server that loses its keys. If such a fault stayed, the search could drift
+ * from the lock's own bug to that. */
+enum offer edit_spare_servers(G_GNUC_UNUSED const struct subject *subject, int number,
+                              struct draft *draft)
+{
+    return number == 0 && filter_faults(draft, hits_a_client) ? OFFER_MADE : OFFER_END;
 }
 
 /* Numbers the whole of `count` things, then its halves, its quarters and so on down to each one.

@@ -25,6 +25,7 @@ typedef enum offer edit(const struct subject *subject, int number, struct draft 
 /* Scripts of what happened (replay.c). */
 edit edit_stage_scene, edit_script_faults;
 /* Fewer things (cuts.c). */
+edit edit_idle_bystanders, edit_spare_servers;
 edit edit_shorten, edit_drop_faults, edit_drop_clients, edit_thin_groups, edit_start_sooner;
 /* Plainer values (values.c). */
 edit edit_count_moments, edit_tidy_durations, edit_tidy_latency;

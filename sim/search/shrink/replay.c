@@ -43,6 +43,16 @@ static struct target node_target(const struct fault_spec *fault, const struct ev
     return (struct target){TARGET_NODES, firing->node, 1};
 }
 
+/* A server's fault, for a run that may lack the client who gave it its cue. */
+static bool untie_from_moment(struct fault_spec *fault, int64_t at_us)
+{
+    bool tied = fault->when.side != MOMENT_NONE;
+    fault->when = (struct moment){0};
+    fault->not_before_us = 0;
+    fault->at_us = fixed(at_us);
+    return tied;
+}
+
 /* A client's name would hit all of its workers, where `holder` or `waiter` picked one. */
 static struct target client_target(const struct fault_spec *fault, const struct event *firing,
                                    const struct group *group)
@@ -55,13 +65,16 @@ static struct target client_target(const struct fault_spec *fault, const struct 
 enum offer edit_script_faults(const struct subject *subject, int number, struct draft *draft)
 {
     const struct witness *witness = subject->witness;
-    if (subject->scripted || number > 0 || witness->firings->len > MOST_SCRIPTED_FAULTS) {
+    if (subject->scripted || number > 1 || witness->firings->len > MOST_SCRIPTED_FAULTS) {
         return OFFER_END;
     }
     g_array_set_size(draft->faults, 0);
     for (guint i = 0; i < witness->firings->len; i++) {
         const struct event *firing = witness_firing(witness, i);
         struct fault_spec fault = script_firing(witness->scenario, firing, 0, 0);
+        if (firing->client < 0 && number == 0) {
+            untie_from_moment(&fault, firing->t_us);
+        }
         fault.target =
             firing->client < 0
                 ? node_target(&fault, firing)
@@ -226,11 +239,8 @@ static void stage_firing(struct scene *scene, const struct event *firing, struct
     struct fault_spec fault =
         script_firing(scene->subject->witness->scenario, firing, scene->from_us, SCENE_SLACK_US);
     if (firing->client < 0) {
-        if (scene->take == TAKE_SERVERS_BY_TIME && fault.when.side != MOMENT_NONE) {
-            fault.when = (struct moment){0};
-            fault.not_before_us = 0;
-            fault.at_us = fixed(MAX(firing->t_us - scene->from_us, 0));
-            scene->differs = true;
+        if (scene->take == TAKE_SERVERS_BY_TIME) {
+            scene->differs |= untie_from_moment(&fault, MAX(firing->t_us - scene->from_us, 0));
         }
         fault.target = node_target(&fault, firing);
         g_array_append_val(draft->faults, fault);

@@ -10,7 +10,6 @@
 enum {
     EVENTS_TO_START_A_RUN = 100, /* what a run costs beyond its events */
     EFFORT_PER_CANDIDATE = 3000,
-    MOST_OTHER_SEEDS = 16,
     SEEDS_OF_A_STEADY_ONE = 6,
     LEAST_TOTAL_EFFORT = 5000000,
     MOST_FULL_RUNS = 60,
@@ -40,18 +39,23 @@ enum pass_trait {
 
 static const struct pass {
     edit *edit;
+    int other_seeds; /* at most */
     unsigned traits;
 } passes[] = {
-    {edit_shorten, STARTS_OVER},
-    {edit_stage_scene, SCRIPTS | STARTS_OVER},
-    {edit_script_faults, SCRIPTS | STARTS_OVER},
-    {edit_drop_faults, 0},
-    {edit_drop_clients, 0},
-    {edit_thin_groups, 0},
-    {edit_start_sooner, COSMETIC | STARTS_OVER},
-    {edit_count_moments, COSMETIC},
-    {edit_tidy_latency, COSMETIC},
-    {edit_tidy_durations, COSMETIC},
+    {edit_shorten, 0, STARTS_OVER},
+    {edit_stage_scene, 2, SCRIPTS | STARTS_OVER},
+    /* These stay with the seed, and so with the cause that it showed. */
+    {edit_script_faults, 0, SCRIPTS | STARTS_OVER},
+    {edit_spare_servers, 0, 0},
+    {edit_idle_bystanders, 0, 0},
+    {edit_drop_faults, 0, 0},
+    {edit_drop_clients, 12, 0},
+    {edit_thin_groups, 12, 0},
+    {edit_drop_faults, 12, 0},
+    {edit_start_sooner, 12, COSMETIC | STARTS_OVER},
+    {edit_count_moments, 12, COSMETIC},
+    {edit_tidy_latency, 12, COSMETIC},
+    {edit_tidy_durations, 12, COSMETIC},
 };
 
 static bool shows(const struct search *search, const struct witness *witness)
@@ -112,8 +116,9 @@ static void adopt(struct search *search, struct witness *witness, enum steadines
     search->steadiness = steadiness;
 }
 
-static bool try_draft(struct search *search, const struct draft *draft, bool cosmetic)
+static bool try_draft(struct search *search, const struct draft *draft, const struct pass *pass)
 {
+    bool cosmetic = (pass->traits & COSMETIC) != 0;
     if (cosmetic && search->steadiness == UNTESTED) {
         search->steadiness = is_steady(search, search->best) ? STEADY : BY_CHANCE;
     }
@@ -122,7 +127,7 @@ static bool try_draft(struct search *search, const struct draft *draft, bool cos
     g_autoptr(OwnedWitness) witness = run_text(search, yaml, search->best->seed);
     if (witness != NULL && !shows(search, witness) && !must_be_steady) {
         struct property_tally tally;
-        run_other_seeds(search, witness, MOST_OTHER_SEEDS, true, &tally);
+        run_other_seeds(search, witness, pass->other_seeds, true, &tally);
         witness_unref(witness);
         witness = tally.count > 0 ? run_text(search, yaml, tally.first_seed) : NULL;
     }
@@ -151,7 +156,7 @@ static bool run_pass(struct search *search, const struct pass *pass)
         if (offer == OFFER_END) {
             break;
         }
-        if (offer == OFFER_MADE && try_draft(search, draft, pass->traits & COSMETIC)) {
+        if (offer == OFFER_MADE && try_draft(search, draft, pass)) {
             gained = true;
             search->scripted |= (pass->traits & SCRIPTS) != 0;
             number = pass->traits & STARTS_OVER ? -1 : number - 1;
