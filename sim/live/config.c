@@ -9,8 +9,11 @@
     "+@all -@admin -@dangerous +info +role +client|setname +client|getname +client|id "            \
     "+cluster|slots +cluster|nodes +cluster|info +cluster|keyslot"
 
-/* Sentinel learns that a promotion has worked from a question that it asks once a second. */
-#define SHORTEST_FAILOVER_MS 2000
+/* Sentinel learns that a promotion has worked from a question that it asks once a second. After a
+ * split vote it waits twice this timeout, so that is no longer than it has to be. */
+#define FAILOVER_TIMEOUT_MS 2000
+#define FAILOVER_MESSAGES 10
+#define UNARMED_FAILOVER_MS 60000
 
 int config_shard_of_node(const struct scenario *scenario, int node)
 {
@@ -40,9 +43,18 @@ struct node_id config_node_id(int node)
     return id;
 }
 
+int config_failover_after_ms(const struct scenario *scenario)
+{
+    const char *node_timeout = settings_value(&scenario->redis, "cluster-node-timeout", NULL);
+    if (node_timeout != NULL && scenario->redis.topology == TOPOLOGY_CLUSTER) {
+        return (int)g_ascii_strtoll(node_timeout, NULL, 10);
+    }
+    return (int)CLAMP(scenario->redis.failover_after_us / MILLISECOND, 1, G_MAXINT / 4);
+}
+
 static int failover_after_ms(const struct live *live)
 {
-    return (int)CLAMP(live->scenario->redis.failover_after_us / MILLISECOND, 1, G_MAXINT / 4);
+    return live_has_started(live) ? config_failover_after_ms(live->scenario) : UNARMED_FAILOVER_MS;
 }
 
 static GString *common_settings(const struct live *live, struct ip ip, const char *client_rights)
@@ -88,11 +100,11 @@ char *config_of_server(const struct machine *machine)
         /* Only the process is killed, so what it has written is safe without waiting for a disk. */
         g_string_append(text, "appendonly yes\nappendfsync no\n");
     }
-    if (topology_is_linked(machine->live->scenario)) {
-        add_replication(text, machine);
-    }
     for (char **setting = redis->config; setting != NULL && *setting != NULL; setting += 2) {
         g_string_append_printf(text, "%s %s\n", setting[0], setting[1]);
+    }
+    if (topology_is_linked(machine->live->scenario)) {
+        add_replication(text, machine);
     }
     g_string_append_printf(text, "notify-keyspace-events " OBSERVER_NOTIFICATIONS "%s\n",
                            settings_value(redis, "notify-keyspace-events", ""));
@@ -102,6 +114,7 @@ char *config_of_server(const struct machine *machine)
 static void add_monitoring(GString *text, const struct live *live)
 {
     const char *master = SENTINEL_MASTER_NAME;
+    int lag_ms = (int)(MIN(live->scenario->redis.replication_lag_us.high, HOUR) / MILLISECOND);
     g_string_append_printf(text, "sentinel monitor %s " ANNOUNCED_IP " %d %d\n", master,
                            live->machines[0].ports[SERVICE_REDIS],
                            live->scenario->redis.nodes / 2 + 1);
@@ -110,7 +123,7 @@ static void add_monitoring(GString *text, const struct live *live)
     g_string_append_printf(text, "sentinel down-after-milliseconds %s %d\n", master,
                            failover_after_ms(live));
     g_string_append_printf(text, "sentinel failover-timeout %s %d\n", master,
-                           MAX(failover_after_ms(live), SHORTEST_FAILOVER_MS));
+                           FAILOVER_TIMEOUT_MS + FAILOVER_MESSAGES * lag_ms);
 }
 
 char *config_of_sentinel(const struct machine *machine)

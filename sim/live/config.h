@@ -13,6 +13,9 @@ int config_first_primary(const struct scenario *scenario, int node);
 int config_shard_of_node(const struct scenario *scenario, int node);
 int config_first_shard_of_slot(int slot);
 
+/* The silence after which a server counts as down, from fleet_arm() on. */
+int config_failover_after_ms(const struct scenario *scenario);
+
 struct node_id {
     char text[41];
 };

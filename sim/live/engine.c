@@ -232,6 +232,7 @@ static bool prepare(struct run *run)
     live->proxy = live->error == NULL ? proxy_open(live, &live->error) : NULL;
     fleet_start(live);
     start_drivers(run);
+    fleet_arm(live);
     backs_settle(live);
     return live->error == NULL;
 }

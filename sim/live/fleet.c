@@ -93,3 +93,32 @@ void fleet_start(struct live *live)
         live->slots = live->error == NULL ? slots_new(live) : NULL;
     }
 }
+
+static void arm_sentinel(const struct machine *machine, const char *after_ms)
+{
+    struct live *live = machine->live;
+    struct console *console =
+        console_open(live, machine->sentinel, console_ignore, NULL, &live->error);
+    if (console != NULL) {
+        console_send(
+            console,
+            WORDS("SENTINEL", "SET", SENTINEL_MASTER_NAME, "down-after-milliseconds", after_ms),
+            NULL, NULL);
+        console_drain(console);
+        console_close(console);
+    }
+}
+
+void fleet_arm(struct live *live)
+{
+    g_autofree char *after_ms = g_strdup_printf("%d", config_failover_after_ms(live->scenario));
+    for (int node = 0; node < live->scenario->redis.nodes && live->error == NULL; node++) {
+        const struct machine *machine = &live->machines[node];
+        if (machine->sentinel != NULL) {
+            arm_sentinel(machine, after_ms);
+        } else if (live->scenario->redis.topology == TOPOLOGY_CLUSTER) {
+            console_send(machine->console, WORDS("CONFIG", "SET", "cluster-node-timeout", after_ms),
+                         NULL, NULL);
+        }
+    }
+}

@@ -5,3 +5,6 @@
 
 /* A failure is left in live->error. */
 void fleet_start(struct live *live);
+/* Lets Sentinel or Cluster fail over. Until the run begins they are very patient, so that starting
+ * servers and drivers on a busy machine deposes nobody. */
+void fleet_arm(struct live *live);
