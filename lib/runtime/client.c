@@ -14,6 +14,7 @@
 /* Enough to make a write cheap, and few enough that Redis works while the next ones gather. */
 #define MAX_COMMANDS_HELD 16
 #define MAX_HOLD_BACK_US 1000
+#define FIRST_LOOK_US 10000
 
 static _Thread_local const struct wl_client *served_by_this_thread;
 
@@ -228,6 +229,16 @@ static bool read_what_arrived(struct wl_client *client)
     return wl_network_handle(&client->network, &events, client->now_us);
 }
 
+/* After a tick has sent something, the thread looks for the reply at doubling intervals, in case
+ * the reader is held up. */
+static int64_t next_look_us(struct wl_client *client)
+{
+    if (client->commands_held > 0) {
+        client->tick_sent_us = client->now_us;
+    }
+    return client->now_us + (client->now_us - client->tick_sent_us) + FIRST_LOOK_US;
+}
+
 static void tick(struct wl_client *client)
 {
     for (int i = 0; i < READS_BEFORE_TICK && read_what_arrived(client); i++) {
@@ -235,7 +246,7 @@ static void tick(struct wl_client *client)
         flush(client);
     }
     wl_core_tick(client->core, client->now_us);
-    set_timer(client, WL_NEVER_US);
+    set_timer(client, next_look_us(client));
 }
 
 static void tell(const struct wl_client *client, const struct wl_news *news)

@@ -52,6 +52,7 @@ struct wl_client {
     struct wl_core *core;
     int64_t now_us; /* read on entering, so that the core never sees time go back */
     int64_t timer_us;
+    int64_t tick_sent_us; /* when a tick last sent a command */
     LIST_HEAD(, wl_waiter) waiters;
     struct wl_waiter *reader;
     bool reader_is_waiting;

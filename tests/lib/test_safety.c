@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "sim/locks/freezer.h"
 #include "sim/servers/server.h"
 #include "tests/support/rig.h"
 
@@ -304,6 +305,36 @@ static void writing_to_a_dead_server_raises_no_sigpipe(void **state)
     rig_close(rig, client);
 }
 
+static atomic_bool stuck;
+
+static void *wait_exposed(void *client)
+{
+    freezer_expose(&stuck);
+    wl_lock(client, "busy", NULL, NULL, NULL);
+    return NULL;
+}
+
+/* A waiting thread reads the sockets for the whole client. The timeout is too long to be of help.
+ */
+static void a_waiter_stuck_in_a_signal_handler_stops_no_renewal(void **state)
+{
+    struct rig *rig = *state;
+    struct wl_client *holder = rig_client(rig, 0);
+    struct wl_client *client =
+        rig_client(rig, .lease_ms = LONG_MS, .timeout_ms = LONG_MS, .renew_every_ms = 20);
+    must_lock(holder, "busy");
+    must_lock(client, "orders");
+    pthread_t waiter;
+    pthread_create(&waiter, NULL, wait_exposed, client);
+    await_waiters(rig->redis, "busy", 1);
+
+    freeze_worker(client, waiter, &stuck);
+    await_renewals(rig, 5);
+    stuck = false;
+    assert_ok(unlock(holder, "busy"));
+    pthread_join(waiter, NULL);
+}
+
 struct reaction {
     struct wl_client *_Atomic client;
     struct wl_error error;
@@ -354,6 +385,7 @@ int main(void)
         server_test(tokens_keep_growing_after_redis_has_lost_its_data),
         server_test(distinct_names_leave_only_the_token_counter),
         server_test(writing_to_a_dead_server_raises_no_sigpipe),
+        server_test(a_waiter_stuck_in_a_signal_handler_stops_no_renewal),
         server_test(a_callback_may_close_its_client_but_not_wait_for_redis),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,5 @@
-/* watchlock as a driver for the live engine: the driver protocol of docs/live.md, over nothing but
- * the library's public API. Each worker is a real thread, since locks belong to threads. */
+/* watchlock as a driver for the live engine: the driver protocol of docs/live.md, over the
+ * library's public API. Each worker is a real thread, since locks belong to threads. */
 #include <jansson.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -8,11 +8,13 @@
 #include "lib/watchlock.h"
 #include "sim/base/units.h"
 #include "sim/cli/command.h"
+#include "sim/locks/freezer.h"
 #include "sim/locks/watchlock_settings.h"
 
 struct driver {
     struct wl_client *client;
     bool renews;
+    atomic_bool watchdog_frozen;
     double suspended_ms; /* how far the library's clock is ahead of CLOCK_MONOTONIC */
     GPtrArray *every_worker;
     GHashTable *workers; /* the living ones, by their number */
@@ -26,6 +28,7 @@ struct worker {
     pthread_t thread;
     GAsyncQueue *requests; /* JSON null ends the thread */
     struct wl_canceller canceller;
+    atomic_bool frozen;
     bool dead;
 };
 
@@ -113,6 +116,9 @@ static char *hold_id(const struct wl_hold *hold)
 static void on_lost(void *context, const struct wl_hold *hold, const char *reason)
 {
     struct driver *driver = context;
+    if (freezer_intercept(reason, &driver->watchdog_frozen)) {
+        return;
+    }
     g_autofree char *id = hold_id(hold);
     pthread_mutex_lock(&driver->mutex);
     const json_t *acquire = g_hash_table_lookup(driver->holds, id);
@@ -183,6 +189,10 @@ static void perform(struct worker *worker, json_t *request)
     const char *key = key_of(request);
     struct wl_hold hold = {0};
     struct wl_error error;
+    if (op_is(request, "release")) {
+        forget_hold(driver, key);
+    }
+    freezer_expose(&worker->frozen);
     if (op_is(request, "acquire")) {
         struct wl_lock_options options = {.wait_ms = ms_in(request, "wait_ms"),
                                           .canceller = &worker->canceller};
@@ -190,9 +200,9 @@ static void perform(struct worker *worker, json_t *request)
     } else if (op_is(request, "extend")) {
         wl_extend(driver->client, key, &hold, &error);
     } else {
-        forget_hold(driver, key);
         wl_unlock(driver->client, key, &error);
     }
+    freezer_expose(NULL);
 
     json_t *answer = answer_with(request, &error);
     pthread_mutex_lock(&driver->mutex);
@@ -244,6 +254,7 @@ static void end_worker(gpointer data)
     struct worker *worker = data;
     pthread_mutex_lock(&worker->driver->mutex);
     worker->dead = true;
+    worker->frozen = false;
     pthread_mutex_unlock(&worker->driver->mutex);
     wl_cancel(worker->driver->client, &worker->canceller);
     g_async_queue_push(worker->requests, json_null());
@@ -317,8 +328,40 @@ static json_t *init(struct driver *driver, const json_t *request)
         return answer_to(request, error.message);
     }
     json_t *answer = answer_to(request, NULL);
-    json_object_set_new(answer, "supports", json_pack("[ss]", "cancel", "crash-worker"));
+    json_object_set_new(answer, "supports",
+                        json_pack("[sssss]", "cancel", "crash-worker", "pause-worker",
+                                  "pause-watchdog", "clock-jump"));
     return answer;
+}
+
+static void set_paused(struct driver *driver, const json_t *request, bool paused)
+{
+    bool of_worker = strcmp(text_in(request, "part"), "worker") == 0;
+    struct worker *worker = of_worker ? worker_for(driver, request) : NULL;
+    atomic_bool *frozen = of_worker ? &worker->frozen : &driver->watchdog_frozen;
+    if (!paused) {
+        *frozen = false;
+    } else if (of_worker) {
+        freeze_worker(driver->client, worker->thread, frozen);
+    } else {
+        freeze_watchdog(driver->client, frozen);
+    }
+}
+
+/* Returns false if the request names no fault that is supported. */
+static bool take_fault(struct driver *driver, const json_t *request)
+{
+    if (op_is(request, "cancel")) {
+        wl_cancel(driver->client, &worker_for(driver, request)->canceller);
+    } else if (op_is(request, "crash")) {
+        g_hash_table_remove(driver->workers, number_of_worker(request));
+    } else if (op_is(request, "pause") || op_is(request, "resume")) {
+        set_paused(driver, request, op_is(request, "pause"));
+    } else {
+        /* The library reads no wall clock, as tests/lib/test_system.c shows, so none is stepped. */
+        return op_is(request, "clock-jump");
+    }
+    return true;
 }
 
 static void dispatch(struct driver *driver, const json_t *request)
@@ -330,14 +373,8 @@ static void dispatch(struct driver *driver, const json_t *request)
         struct worker *worker = worker_for(driver, request);
         worker->canceller = (struct wl_canceller){0};
         g_async_queue_push(worker->requests, json_deep_copy(request));
-    } else if (op_is(request, "cancel")) {
-        wl_cancel(driver->client, &worker_for(driver, request)->canceller);
-        say(answer_to(request, NULL));
-    } else if (op_is(request, "crash")) {
-        g_hash_table_remove(driver->workers, number_of_worker(request));
-        say(answer_to(request, NULL));
     } else {
-        say(answer_to(request, "unsupported"));
+        say(answer_to(request, take_fault(driver, request) ? NULL : "unsupported"));
     }
 }
 
@@ -373,6 +410,7 @@ static enum exit_status run(int argc, char **argv, GError **error)
         .holds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_request),
     };
     serve(&driver, error);
+    driver.watchdog_frozen = false;
     g_hash_table_unref(driver.workers);
     g_ptr_array_unref(driver.every_worker);
     wl_close(driver.client);
