@@ -3,8 +3,8 @@
 
 enum { MOST_SCRIPTED_FAULTS = 10000 };
 
-/* A fresh client connects and loads its scripts first, so a scene's moments come a little off. */
-#define SCENE_SLACK_US (20 * MILLISECOND)
+/* Moments come a little off once latencies are drawn anew, or a fresh client has to connect. */
+#define SLACK_US (20 * MILLISECOND)
 
 /* The one firing as a fault of its own, in a run that begins `from_us` later. */
 static struct fault_spec script_firing(const struct scenario *scenario, const struct event *firing,
@@ -62,17 +62,18 @@ static struct target client_target(const struct fault_spec *fault, const struct 
     return picked_one ? fault->target : (struct target){TARGET_CLIENTS, firing->client, 1};
 }
 
+/* First in a form that survives further edits, and last in the one that replays exactly. */
 enum offer edit_script_faults(const struct subject *subject, int number, struct draft *draft)
 {
     const struct witness *witness = subject->witness;
-    if (subject->scripted || number > 1 || witness->firings->len > MOST_SCRIPTED_FAULTS) {
+    if (subject->scripted || number > 2 || witness->firings->len > MOST_SCRIPTED_FAULTS) {
         return OFFER_END;
     }
     g_array_set_size(draft->faults, 0);
     for (guint i = 0; i < witness->firings->len; i++) {
         const struct event *firing = witness_firing(witness, i);
-        struct fault_spec fault = script_firing(witness->scenario, firing, 0, 0);
-        if (firing->client < 0 && number == 0) {
+        struct fault_spec fault = script_firing(witness->scenario, firing, 0, number == 0 ? SLACK_US : 0);
+ if (firing->client < 0 && number < 2) {
             untie_from_moment(&fault, firing->t_us);
         }
         fault.target =
@@ -237,7 +238,7 @@ static void cast_round(struct scene *scene, const struct round *round, struct dr
 static void stage_firing(struct scene *scene, const struct event *firing, struct draft *draft)
 {
     struct fault_spec fault =
-        script_firing(scene->subject->witness->scenario, firing, scene->from_us, SCENE_SLACK_US);
+        script_firing(scene->subject->witness->scenario, firing, scene->from_us, SLACK_US);
     if (firing->client < 0) {
         if (scene->take == TAKE_SERVERS_BY_TIME) {
             scene->differs |= untie_from_moment(&fault, MAX(firing->t_us - scene->from_us, 0));
@@ -287,7 +288,7 @@ static void stage(struct scene *scene, struct draft *draft)
     g_array_set_size(draft->groups, 0);
     g_array_set_size(draft->faults, 0);
     draft->scenario.duration_us =
-        rounded_up_us(witness->scenario->duration_us - scene->from_us + SCENE_SLACK_US, SECOND);
+        rounded_up_us(witness->scenario->duration_us - scene->from_us + SLACK_US, SECOND);
     for (guint i = 0; i < scene->rounds->len; i++) {
         cast_round(scene, scene->rounds->pdata[i], draft);
     }
