@@ -1,0 +1,4 @@
+.PHONY: bench-search
+
+bench-search: $(BUILD)/locksim
+	@tests/bench/search.sh $<
