@@ -3,8 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -37,7 +35,7 @@ static void child_free(struct child *child)
     duct_close(child->input);
     duct_close(child->output);
     close(child->log_fd);
-    g_hash_table_unref(child->waits);
+    strain_free(child->strain);
     g_free(child->log_path);
     g_free(child);
 }
@@ -61,7 +59,7 @@ struct child *child_start(struct live *live, char **argv, const char *folder, co
 {
     static const struct duct_handler write_only = {do_nothing, do_nothing};
     struct child *child = g_new(struct child, 1);
-    *child = (struct child){.live = live, .waits = g_hash_table_new(NULL, NULL)};
+    *child = (struct child){.live = live};
     int input_fd = -1;
     int output_fd = -1;
     g_autoptr(GError) cause = NULL;
@@ -76,6 +74,7 @@ struct child *child_start(struct live *live, char **argv, const char *folder, co
         child_free(child);
         return NULL;
     }
+    child->strain = strain_new(child->pid);
     child->input = duct_open(&live->loop, input_fd, &write_only, NULL);
     child->output = duct_open(&live->loop, output_fd, output, context);
     child->running_since_us = child->seen_running_us = g_get_monotonic_time();
@@ -148,64 +147,13 @@ char *child_log_end(const struct child *child)
     return g_string_free(end, FALSE);
 }
 
-/* Leaves the text empty if the thread has gone. */
-static void read_thread_file(pid_t pid, const char *thread, const char *name, char *text,
-                             size_t size)
+int64_t child_stall_us(struct child *child)
 {
-    char path[80];
-    g_snprintf(path, sizeof path, "/proc/%d/task/%s/%s", pid, thread, name);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t count = read(fd, text, size - 1);
-    text[MAX(count, 0)] = '\0';
-    close(fd);
-}
-
-static void sample_thread(const struct child *child, pid_t pid, const char *thread,
-                          GHashTable *waits, struct strain *strain)
-{
-    char text[80];
-    char *rest = NULL;
-    read_thread_file(pid, thread, "schedstat", text, sizeof text);
-    int64_t ran_us = g_ascii_strtoll(text, &rest, 10) / 1000;
-    int64_t waited_us = g_ascii_strtoll(rest, NULL, 10) / 1000;
-    gpointer key = GINT_TO_POINTER(g_ascii_strtoll(thread, NULL, 10));
-    int64_t before_us = (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(child->waits, key));
-    g_hash_table_insert(waits, key, GSIZE_TO_POINTER(waited_us));
-    strain->busy_us += ran_us + waited_us;
-    strain->stall_us = MAX(strain->stall_us, waited_us - before_us);
-}
-
-/* A driver is often started by a script or a build tool, so their descendants count too. */
-static void sample_process(const struct child *child, pid_t pid, GHashTable *waits,
-                           struct strain *strain)
-{
-    char text[512];
-    g_snprintf(text, sizeof text, "/proc/%d/task", pid);
-    g_autoptr(GDir) threads = g_dir_open(text, 0, NULL);
-    for (const char *thread; threads != NULL && (thread = g_dir_read_name(threads)) != NULL;) {
-        sample_thread(child, pid, thread, waits, strain);
-    }
-    g_autofree char *main_thread = g_strdup_printf("%d", pid);
-    read_thread_file(pid, main_thread, "children", text, sizeof text);
-    pid_t descendant = 0;
-    for (char *next = text; (descendant = (pid_t)strtol(next, &next, 10)) > 0;) {
-        sample_process(child, descendant, waits, strain);
-    }
-}
-
-struct strain child_sample(struct child *child)
-{
-    struct strain strain = {0};
-    GHashTable *waits = g_hash_table_new(NULL, NULL);
-    sample_process(child, child->pid, waits, &strain);
-    g_hash_table_unref(child->waits);
-    child->waits = waits;
+    int64_t stall_us = strain_sample(child->strain);
     /* Someone else, such as a debugger's user, may have stopped it. */
     int64_t now_us = g_get_monotonic_time();
-    if (!child->stopped && peek_at(child, WSTOPPED).si_pid != 0) {
-        strain.stall_us = MAX(strain.stall_us, now_us - child->seen_running_us);
-    } else {
+    if (child->stopped || peek_at(child, WSTOPPED).si_pid == 0) {
         child->seen_running_us = now_us;
     }
-    return strain;
+    return MAX(stall_us, now_us - child->seen_running_us);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sim/live/live.h"
+#include "sim/live/strain.h"
 
 struct child {
     struct live *live;
@@ -14,7 +15,7 @@ struct child {
     bool stopped;   /* by a fault */
     int64_t running_since_us;
     int64_t seen_running_us;
-    GHashTable *waits; /* for each thread, its time in the run queue at the last sample */
+    struct strain *strain;
 };
 
 /* `output` hears its standard output. Its standard error is added to the log of that name. */
@@ -31,9 +32,5 @@ bool child_has_ended(const struct child *child, int64_t until_us, int *status);
 /* The last lines, fit for a terminal. The caller frees them. */
 char *child_log_end(const struct child *child);
 
-struct strain {
-    int64_t busy_us;  /* running or wanting to, over all threads and their whole lives */
-    int64_t stall_us; /* the most that one thread has been kept waiting since the last sample */
-};
-
-struct strain child_sample(struct child *child);
+/* The most that it has been held up since this was last asked, other than by a fault. */
+int64_t child_stall_us(struct child *child);

@@ -12,9 +12,9 @@
 /* At the run's end, for a driver that has done nothing at all. */
 #define LAST_PATIENCE_US SECOND
 
-static void examine_init(struct driver *driver, int64_t calm_us, struct strain strain)
+static void examine_init(struct driver *driver, int64_t calm_us)
 {
-    if (calm_us > MIN(INIT_IDLE_US + strain.busy_us, INIT_LIMIT_US)) {
+    if (calm_us > MIN(INIT_IDLE_US + strain_busy_us(driver->child->strain), INIT_LIMIT_US)) {
         driver_fail(
             driver, ERROR_RUN,
             "hangs: it hasn't answered init in %s. Does it flush its output after each line?",
@@ -57,16 +57,16 @@ void driver_examine(struct driver *driver, bool run_is_over)
         }
         return;
     }
-    struct strain strain = child_sample(driver->child);
+    int64_t stall_us = child_stall_us(driver->child);
     int64_t calm_us =
         live->faults_in_force > 0
             ? 0
             : g_get_monotonic_time() - MAX(live->last_fault_us, driver->child->running_since_us);
     if (!driver->initialised) {
-        examine_init(driver, calm_us, strain);
+        examine_init(driver, calm_us);
         return;
     }
-    live_note_stall(live, strain.stall_us);
+    live_note_stall(live, stall_us);
     /* A Lua lock may wait for whatever it likes. */
     for (int i = 0; i < driver->group->threads && driver->group->lock.kind != LOCK_LUA; i++) {
         if (driver->seats[i].id != 0) {

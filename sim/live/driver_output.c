@@ -55,7 +55,7 @@ static void take_init_answer(struct driver *driver, const struct driver_message 
     if (message->outcome == OUTCOME_OK) {
         driver->initialised = true;
         driver->abilities = message->abilities;
-        child_sample(driver->child);
+        strain_forgive(driver->child->strain);
         if (driver->host != NULL) {
             driver->host->ops->alarm_set(driver->start, 0);
         }

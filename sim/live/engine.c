@@ -219,8 +219,6 @@ static void start_drivers(struct run *run)
             driver_can_take_faults(live->drivers[client], &live->error);
         }
     }
-    /* What they have waited for a processor so far is no part of the run. */
-    examine_drivers(run, count, false);
 }
 
 static bool prepare(struct run *run)
@@ -242,6 +240,9 @@ static void play(struct run *run)
     struct live *live = &run->live;
     const struct schedule *schedule = world_schedule(live->world);
     int64_t duration_us = live->scenario->duration_us;
+    for (int client = 0; client < live->scenario->client_count; client++) {
+        strain_forgive(live->drivers[client]->child->strain);
+    }
     watch_wall_clock(run);
     live->started_us = g_get_monotonic_time();
     world_start(live->world);
