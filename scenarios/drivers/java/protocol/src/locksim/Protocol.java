@@ -47,12 +47,26 @@ public final class Protocol {
   private void init(Call call, Settings settings, Function<Settings, Library> connect) {
     try {
       library = connect.apply(settings);
+      warmUp(settings);
       JsonObject message = message(call, Reply.OK);
       message.add("supports", JSON.toJsonTree(List.of("cancel", "crash-worker")));
       System.out.println(message);
-    } catch (RuntimeException e) {
+    } catch (InterruptedException | RuntimeException e) {
       e.printStackTrace();
       answer(call, Reply.refused(e.getMessage()));
+    }
+  }
+
+  /** Otherwise the first acquire would load the library's classes, on the scenario's clock. */
+  private void warmUp(Settings settings) throws InterruptedException {
+    String name = "warm-up-" + ProcessHandle.current().pid();
+    var call = new Call(0, "acquire", 0, name, settings.keyPrefix() + name, 0, 0);
+    try {
+      if (library.acquire(call).ok()) {
+        library.release(call);
+      }
+    } catch (RuntimeException e) {
+      System.err.println("cannot warm up: " + e); // A cold start can outlast a short timeout.
     }
   }
 

@@ -24,7 +24,6 @@ final class Connections {
             .commandTimeout(Duration.ofMillis(settings.timeoutMs()))
             .build();
     var factory = new LettuceConnectionFactory(server, client);
-    // Otherwise the first acquire would load the client's classes, on the scenario's clock.
     factory.setEagerInitialization(true);
     factory.afterPropertiesSet();
     return factory;
