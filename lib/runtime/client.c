@@ -14,7 +14,8 @@
 /* Enough to make a write cheap, and few enough that Redis works while the next ones gather. */
 #define MAX_COMMANDS_HELD 16
 #define MAX_HOLD_BACK_US 1000
-#define FIRST_LOOK_US 10000
+#define MIN_LOOK_US 10000
+#define MAX_LOOK_US 500000
 
 static _Thread_local const struct wl_client *served_by_this_thread;
 
@@ -31,6 +32,7 @@ static void on_send(void *context, void *socket, const char *bytes, size_t size,
     struct wl_client *client = context;
     wl_network_send(&client->network, socket, bytes, size);
     client->commands_held++;
+    client->sent_us = client->now_us;
 }
 
 static void on_close(void *context, void *socket)
@@ -110,12 +112,24 @@ static bool is_finished(const struct wl_client *client)
     return client->stopping && LIST_EMPTY(&client->waiters) && STAILQ_EMPTY(&client->news);
 }
 
+static int64_t least(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+/* In case the reader is held up: soon after a command has left, and then at doubling intervals. */
+static int64_t next_look_us(const struct wl_client *client)
+{
+    int64_t pause_us = least(MIN_LOOK_US + client->now_us - client->sent_us, MAX_LOOK_US);
+    return client->reader != NULL ? client->now_us + pause_us : WL_NEVER_US;
+}
+
 /* The timer only ever moves earlier here: a needless tick costs less than a system call a call. */
 static void advance_timer(struct wl_client *client)
 {
     bool thread_is_needed = is_finished(client) || !STAILQ_EMPTY(&client->news);
     int64_t at_us = thread_is_needed ? 0 : wl_core_wake_us(client->core);
-    at_us = at_us < client->held_until_us ? at_us : client->held_until_us;
+    at_us = least(at_us, least(client->held_until_us, next_look_us(client)));
     if (at_us < client->timer_us) {
         set_timer(client, at_us > 0 ? at_us : 0);
     }
@@ -229,16 +243,6 @@ static bool read_what_arrived(struct wl_client *client)
     return wl_network_handle(&client->network, &events, client->now_us);
 }
 
-/* After a tick has sent something, the thread looks for the reply at doubling intervals, in case
- * the reader is held up. */
-static int64_t next_look_us(struct wl_client *client)
-{
-    if (client->commands_held > 0) {
-        client->tick_sent_us = client->now_us;
-    }
-    return client->now_us + (client->now_us - client->tick_sent_us) + FIRST_LOOK_US;
-}
-
 static void tick(struct wl_client *client)
 {
     for (int i = 0; i < READS_BEFORE_TICK && read_what_arrived(client); i++) {
@@ -246,7 +250,7 @@ static void tick(struct wl_client *client)
         flush(client);
     }
     wl_core_tick(client->core, client->now_us);
-    set_timer(client, next_look_us(client));
+    set_timer(client, WL_NEVER_US);
 }
 
 static void tell(const struct wl_client *client, const struct wl_news *news)

@@ -3,8 +3,8 @@
  * 1. The client's own thread runs the timers and the callbacks, and by default reads the sockets.
  * 2. A caller that has to wait becomes the reader if no other caller is, so a lone thread's round
  *    trip involves no other thread. Further callers sleep until the core has their result.
- * 3. Before each tick the client's thread reads whatever has arrived, so a reader that is held up
- *    (by a signal handler, say) costs no lock.
+ * 3. Before each tick the client's thread reads whatever has arrived, and it ticks now and then
+ *    while a caller reads. So a reader that is held up (by a signal handler, say) costs no lock.
  * 4. While woken callers have yet to run, commands are held back for a moment, so that theirs
  *    share one write. The last of them to pass, or else the timer, sends it all. */
 #pragma once
@@ -52,7 +52,7 @@ struct wl_client {
     struct wl_core *core;
     int64_t now_us; /* read on entering, so that the core never sees time go back */
     int64_t timer_us;
-    int64_t tick_sent_us; /* when a tick last sent a command */
+    int64_t sent_us; /* when the core last sent a command */
     LIST_HEAD(, wl_waiter) waiters;
     struct wl_waiter *reader;
     bool reader_is_waiting;

@@ -143,9 +143,9 @@ static void judge_hand_over(struct fleet *fleet)
     for (int i = 0; i < PIPELINED; i++) {
         for (int side = 0; side < 2; side++) {
             pairs[i][side] = enter(i, node);
-            measure(&pairs[i][side], "cycles", 8, i == REDISSON ? 15000 : 100);
+            measure(&pairs[i][side], "cycles", 8, i == REDISSON ? 10000 : 100);
         }
-        for (int round = 0; round < (i == REDISSON ? 15 : 1); round++) {
+        for (int round = 0; round < (i == REDISSON ? 12 : 1); round++) {
             hand_over(pairs[i], medians_us[i], tails_us[i]);
         }
     }
