@@ -42,7 +42,11 @@ static void judge_coverage(struct result *result)
     if (result->error != NULL) {
         add_reason(result, REASON_ERROR, VERDICT_INCONCLUSIVE, "%s", result->error->message);
     }
-    if (result->missing_seeds != NULL) {
+    if (result->missing_seeds != NULL && entry->plan.shards > 1) {
+        add_reason(result, REASON_MISSING_SEEDS, VERDICT_INCONCLUSIVE,
+                   "missing seeds: those of shard %d/%d in %s", entry->plan.shard,
+                   entry->plan.shards, result->missing_seeds);
+    } else if (result->missing_seeds != NULL) {
         add_reason(result, REASON_MISSING_SEEDS, VERDICT_INCONCLUSIVE, "missing seeds: %s",
                    result->missing_seeds);
     } else if (seed_plan_count(&entry->plan) == 0) {

@@ -185,6 +185,15 @@ static void take_record(struct search *search, struct seat *seat, struct run_rec
     seat->seeds_left--;
 }
 
+static bool is_interrupted(struct search *search)
+{
+    if (pool_interruption() != 0) {
+        error_set(&search->failure, ERROR_RUN, "interrupted by SIG%s",
+                  sigabbrev_np(pool_interruption()));
+    }
+    return pool_interruption() != 0;
+}
+
 /* Takes the error, and the runner with it. The lowest seed's is kept, whichever came first. */
 static void take_error(struct search *search, struct seat *seat, GError *error)
 {
@@ -192,7 +201,9 @@ static void take_error(struct search *search, struct seat *seat, GError *error)
     struct task_state *state = &search->states[seat->task];
     struct result *result = &search->results->of[seat->task];
     int64_t seed = seed_in_progress(search, seat);
-    if (seat->server_version == NULL) {
+    if (is_interrupted(search)) {
+        /* A scheduler signals every process of a job: this error is only the echo of that. */
+    } else if (seat->server_version == NULL) {
         error_set(&search->failure, error->code, "%s", error->message);
     } else if (result->error == NULL || seed < state->error_seed) {
         g_clear_error(&result->error);
@@ -271,13 +282,8 @@ static void tick(struct search *search, int64_t now_us)
 static void work(struct search *search)
 {
     g_autofree struct pollfd *polled = g_new(struct pollfd, search->pool->seat_count);
-    for (bool busy = true; busy && search->failure == NULL;) {
+    for (bool busy = true; busy && search->failure == NULL && !is_interrupted(search);) {
         int64_t now_us = g_get_monotonic_time();
-        if (pool_interruption() != 0) {
-            error_set(&search->failure, ERROR_RUN, "interrupted by SIG%s",
-                      sigabbrev_np(pool_interruption()));
-            return;
-        }
         if (now_us < search->deadline_us) {
             dispatch(search);
         }

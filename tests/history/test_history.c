@@ -149,6 +149,25 @@ static void no_damage_turns_a_failure_into_a_pass(void **state)
     assert_contains(box->out, "missing seeds");
 }
 
+/* Made by `locksim run scenarios/basics/pause-unfenced.yaml --seeds 2 --set lock.use=fenced`. It
+ * stands for users' files, so it is never made again: a change of format must keep reading it. */
+static void a_history_of_format_1_still_reads(void **state)
+{
+    struct sandbox *box = *state;
+    assert_shell(box, 0, "mkdir old && cp '%s/tests/history/format-1.db' old/history.db", box->top);
+    assert_string_equal(sandbox_query(box, "old", "PRAGMA user_version"), "1");
+    assert_shell(box, 0, "locksim check old --json > old/summary.json");
+    assert_string_equal(sandbox_summary(box, "old", "scenarios.0.digest"), "bcc248c413dfa3a6");
+    assert_string_equal(sandbox_summary(box, "old", "scenarios.0.violations"),
+                        "{\"stale-write\":{\"count\":2,\"first_seed\":1}}");
+    assert_locksim(box, 0, "explain old");
+    assert_contains(box->out, "alice is paused for 40s");
+    assert_locksim(box, 0, "merge old --out new --no-report");
+    assert_string_equal(sandbox_summary(box, "new", "scenarios.0.timings"),
+                        sandbox_summary(box, "old", "scenarios.0.timings"));
+    assert_int_equal(sandbox_number(box, "new", "SELECT count(*) FROM holds"), 4);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -159,6 +178,7 @@ int main(void)
         sandbox_test(other_files_are_refused_by_name),
         sandbox_test(a_newer_format_is_refused_by_name),
         sandbox_test(no_damage_turns_a_failure_into_a_pass),
+        sandbox_test(a_history_of_format_1_still_reads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

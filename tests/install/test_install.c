@@ -33,11 +33,22 @@ static void uninstall_leaves_no_file(void **state)
     assert_string_equal(box->out, "");
 }
 
+static void the_tarball_has_all_that_make_asks_for(void **state)
+{
+    struct sandbox *box = *state;
+    assert_shell(box, 0, "MAKEFLAGS= make -s -C '%s' dist BUILD=\"$PWD\"", box->top);
+    assert_shell(box, 0,
+                 "tar xzf locksim-" LOCKSIM_VERSION ".tar.gz && cd locksim-" LOCKSIM_VERSION
+                 " && test -x .ci/packages && test ! -e .git && test ! -e build && "
+                 "MAKEFLAGS= make --dry-run install run-tests");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         sandbox_test(an_installed_tree_is_whole_and_can_be_moved),
         sandbox_test(uninstall_leaves_no_file),
+        sandbox_test(the_tarball_has_all_that_make_asks_for),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
