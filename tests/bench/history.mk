@@ -1,4 +1,4 @@
-.PHONY: bench-check bench-search
+.PHONY: bench-check bench-seeds
 
 $(BUILD)/porcupine: $(wildcard tests/bench/porcupine/*)
 	go build -C tests/bench/porcupine -o "$(abspath $@)"
@@ -8,5 +8,5 @@ bench-check: $(BUILD)/locksim $(BUILD)/porcupine
 	@tests/bench/check.sh $^ $(OPERATIONS)
 
 # SEEDS=1000000 runs more short seeds.
-bench-search: $(BUILD)/locksim
-	@tests/bench/search.sh $< $(SEEDS)
+bench-seeds: $(BUILD)/locksim
+	@tests/bench/seeds.sh $< $(SEEDS)
