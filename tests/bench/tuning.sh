@@ -43,8 +43,8 @@ bench_shrink() {
 
 bench_shrink "8 clients" chaos.yaml
 bench_shrink "a polling lock" chaos.yaml --set lock.use=set-nx
-bench_shrink "200 clients on 50 locks, a late failure" chaos.yaml --set duration=1h \
-    --set clients.0.count=200 --set clients.0.locks=50 --set faults.0.at=50m --set faults.1.for=2s
+bench_shrink "200 clients on 50 locks, a late failure" chaos.yaml --set duration=30m \
+    --set clients.0.count=200 --set clients.0.locks=50 --set faults.0.at=25m --set faults.1.for=2s
 
 cat >lease.yaml <<'YAML'
 duration: 5m
@@ -67,7 +67,7 @@ bench_sweep() {
 }
 
 bench_sweep 3 10
-bench_sweep 30 1
+bench_sweep 20 1
 
 margin=$(seconds margin lease.yaml --seeds 10 --vary faults.0.for=1s..60s --json)
 values=$(grep -c value_ms printed)

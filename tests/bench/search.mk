@@ -1,4 +1,0 @@
-.PHONY: bench-search
-
-bench-search: $(BUILD)/locksim
-	@tests/bench/search.sh $<

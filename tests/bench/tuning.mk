@@ -1,0 +1,4 @@
+.PHONY: bench-tuning
+
+bench-tuning: $(BUILD)/locksim
+	@tests/bench/tuning.sh $<
