@@ -1,4 +1,5 @@
 /* The calls that need no hold: connecting, closing, asking for the time left, and forcing open. */
+#include "lib/core/replicas.h"
 #include "lib/core/route.h"
 #include "lib/core/scripts.h"
 #include "lib/core/task.h"
@@ -33,6 +34,7 @@ static void ask(struct wl_core *core, struct wl_task *task, int leg)
         return;
     }
     struct wl_link *link = wl_node_lane(core, node, true);
+    wl_replicas_recount(core, link);
     wl_route_announce(core, link, &task->importer);
     if (task->call->kind == WL_CALL_FORCE_RELEASE) {
         for (struct wl_claim *claim = task->lock->claims; claim != NULL; claim = claim->next) {

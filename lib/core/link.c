@@ -69,6 +69,7 @@ bool wl_link_open(struct wl_core *core, struct wl_link *link)
 
 static struct wl_request *first_of(const struct wl_list *requests)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it misses that a request unlinks itself. */
     return wl_list_is_empty(requests) ? NULL
                                       : WL_CONTAINER(requests->next, struct wl_request, in_link);
 }

@@ -6,6 +6,7 @@
 
 #include "lib/core/channel.h"
 #include "lib/core/claim.h"
+#include "lib/core/replicas.h"
 #include "lib/core/route.h"
 #include "lib/core/scripts.h"
 #include "lib/core/survey.h"
@@ -181,6 +182,13 @@ static struct wl_link *opened(struct wl_core *core, struct wl_link *link)
 
 struct wl_link *wl_node_lane(struct wl_core *core, struct wl_node *node, bool urgent)
 {
+    bool afresh = wl_replicas_want_new_link(core, node);
+    for (int i = 0; afresh && i < WL_LANE_COUNT - 1; i++) {
+        if (wl_list_is_empty(&node->lanes[i].pending)) {
+            wl_link_close(core, &node->lanes[i]);
+            return opened(core, &node->lanes[i]);
+        }
+    }
     struct wl_link *best = &node->lanes[0];
     for (int i = 0; i < WL_LANE_COUNT - !urgent; i++) {
         struct wl_link *lane = &node->lanes[i];

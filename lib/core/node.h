@@ -55,6 +55,7 @@ struct wl_node {
 
     /* Its replicas: replicas.c. */
     int replicas_needed;
+    bool had_replicas; /* lately: it still keeps a backlog for them */
     int64_t counted_us;
     int64_t short_since_us; /* when it was first seen with fewer */
     int64_t vouched_us;     /* when something else than itself last called it the primary */

@@ -38,6 +38,7 @@ void wl_replicas_read(struct wl_core *core, struct wl_node *node, const char *in
     if (wl_info_has(info, "role:slave")) {
         node->replicas_needed = 0;
     }
+    node->had_replicas = wl_info_has(info, "repl_backlog_active:1") || online > 0;
     take_count(core, node, online);
     node->counted_us = node->hides_info ? WL_LONG_AGO_US : core->now_us;
 }
@@ -52,10 +53,22 @@ static void recounted(struct wl_core *core, const struct wl_answer *answer)
     }
 }
 
+static bool is_count_due(const struct wl_core *core, const struct wl_node *node)
+{
+    return core->settings.replica_acks == WL_CORE_ACKS_AUTO &&
+           core->now_us - node->counted_us >= core->settings.timeout_us / 3;
+}
+
+/* Sentinel and Cluster demote an old primary themselves. */
+bool wl_replicas_want_new_link(const struct wl_core *core, const struct wl_node *node)
+{
+    return core->discovery == NULL && node->had_replicas && node->replicas_needed == 0 &&
+           is_count_due(core, node);
+}
+
 void wl_replicas_recount(struct wl_core *core, struct wl_link *link)
 {
-    if (link == NULL || core->settings.replica_acks != WL_CORE_ACKS_AUTO ||
-        core->now_us - link->node->counted_us < core->settings.timeout_us / 3) {
+    if (link == NULL || !is_count_due(core, link->node)) {
         return;
     }
     link->node->counted_us = core->now_us;

@@ -12,6 +12,10 @@ void wl_replicas_read(struct wl_core *core, struct wl_node *node, const char *in
 /* Before a write: counts the replicas again, if the count is old. Overwrites core->command. */
 void wl_replicas_recount(struct wl_core *core, struct wl_link *link);
 
+/* Whether the address should be tried afresh before the next write. A primary that has lost its
+ * replicas can be replaced without any WAIT falling short. */
+bool wl_replicas_want_new_link(const struct wl_core *core, const struct wl_node *node);
+
 /* From the handler of a write that has run. Calls `confirmed` for the same request, now or later,
  * with WL_RESULT_REPLY if enough replicas have the write. */
 void wl_replicas_confirm(struct wl_core *core, const struct wl_answer *answer,

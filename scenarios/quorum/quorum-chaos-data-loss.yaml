@@ -1,7 +1,6 @@
 description: >
-  Servers restart empty, evict keys and have their clocks leap ahead. Holders can be deceived, but
-  fencing keeps the resource safe. A clock that has leapt leaves the others behind it, so after
-  data loss tokens may go back.
+  Servers restart empty and evict keys. Holders can be deceived, but tokens keep growing and fencing
+  keeps the resource safe.
 duration: 5m
 seeds: 3
 redis: {topology: quorum, nodes: 3}

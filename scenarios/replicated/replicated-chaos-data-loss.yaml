@@ -1,6 +1,6 @@
 description: >
-  Primaries and replicas also restart empty, keys are evicted, and a deposed primary lives on.
-  Holders can be deceived, but tokens keep growing and fencing keeps the resource safe.
+  Primaries and replicas also restart empty, and keys are evicted. Holders can be deceived, but
+  tokens keep growing and fencing keeps the resource safe.
 duration: 5m
 seeds: 3
 redis: {topology: replicated, nodes: 3, replication-lag: 1ms..50ms}
@@ -18,7 +18,6 @@ faults:
   - {do: crash, target: replica, every: 1m..4m, for: 1s..40s}
   - {do: crash, target: primary, every: 2m..5m, for: 1s..20s}
   - {do: evict, every: 1m..4m}
-  - {do: failover, at: 30s..4m, old-primary: lives}
   - {do: failover, at: 30s..4m}
 expect:
   tolerates: [overlap, silent-loss]

@@ -36,9 +36,9 @@ static const char *const replies[] = {
     "-ASK 15495 h:3\r\n",
     "-MOVED 99999 h:2\r\n",
     "-ASK x\r\n",
-    "*3\r\n$9\r\nsubscribe\r\n" CHANNEL ":1\r\n",
-    "*3\r\n$11\r\nunsubscribe\r\n" CHANNEL ":1\r\n",
-    "*3\r\n$7\r\nmessage\r\n" CHANNEL "$1\r\n0\r\n",
+    ("*3\r\n$9\r\nsubscribe\r\n" CHANNEL ":1\r\n"),
+    ("*3\r\n$11\r\nunsubscribe\r\n" CHANNEL ":1\r\n"),
+    ("*3\r\n$7\r\nmessage\r\n" CHANNEL "$1\r\n0\r\n"),
 };
 
 static const char *const infos[] = {INFO_ALONE,

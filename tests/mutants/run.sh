@@ -2,8 +2,8 @@
 # Runs the mutants in mutants.txt, or those that are named. `make mutants` sets the variables.
 set -euo pipefail
 
-read -ra compile <<<"$COMPILE"
-read -ra link <<<"$LINK"
+read -ra compile <<<"${COMPILE:?}"
+read -ra link <<<"${LINK:?}"
 scratch=$(mktemp -d)
 # Beside locksim, where the shipped files are found.
 program=$(mktemp "$BUILD/locksim-mutant.XXXXXX")
