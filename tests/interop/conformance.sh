@@ -2,7 +2,7 @@
 # Runs every library through every hazard in real time, and prints the tables of
 # docs/conformance.md. `make conformance` runs it.
 #
-#   tests/interop/conformance.sh BUILD OUT
+#   tests/interop/conformance.sh BUILD OUT [LIBRARY...]
 #
 # Each run is kept in OUT/LIBRARY/HAZARD. One that is already there and conclusive isn't repeated.
 # AT_ONCE runs go at a time; they mostly sleep.
@@ -10,8 +10,10 @@ set -euo pipefail
 
 build=$(realpath "$1")
 out=$2
-libraries=(watchlock redisson redisson-fenced spring-registry spring-tutorial redis-py redsync
-    redis-semaphore)
+shift 2
+(($# > 0)) || set -- watchlock redisson redisson-fenced spring-registry spring-tutorial redis-py \
+    redsync redis-semaphore
+libraries=("$@")
 hazards=(scenarios/{conformance,conformance-extras,sentinel,cluster}/*.yaml)
 
 # Each is a title, a hazard, and the timing whose greatest value is shown.
@@ -21,6 +23,10 @@ figures=(
     'Wait for a free lock after an empty restart|restart-idle|wait'
     'Wait for a free lock after the replica dies|replica-down|wait'
 )
+
+hazard_name() {
+    sed -E 's,^scenarios/(conformance[^/]*/)?,,; s,\.yaml$,,; s,/,-,' <<<"$1"
+}
 
 run_locksim() {
     local library=$1 lock
@@ -54,7 +60,7 @@ cell() {
 
 measure() {
     local library=$1 file=$2 run
-    run=$out/$library/$(basename "$file" .yaml)
+    run=$out/$library/$(hazard_name "$file")
     mkdir -p "$out/$library"
     for _ in 1 2 3; do
         [[ $(cell "$run") == '?' ]] || break
@@ -89,7 +95,7 @@ heading() {
 }
 
 export build out
-export -f run_locksim cell measure
+export -f hazard_name run_locksim cell measure
 # Hazard by hazard, so that few JVMs start at once.
 for file in "${hazards[@]}"; do
     printf "%s $file\n" "${libraries[@]}"
@@ -97,7 +103,7 @@ done | xargs -L 1 -P "${AT_ONCE:-16}" bash -euc 'measure "$@"' -
 
 heading Hazard
 for file in "${hazards[@]}"; do
-    hazard=$(basename "$file" .yaml)
+    hazard=$(hazard_name "$file")
     row "$hazard" "$hazard" cell
 done
 heading Time

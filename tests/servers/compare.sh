@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Runs the shipped scenarios on each server, and prints the table of docs/servers.md. It fails if a
-# scenario doesn't go as expected, or if the servers differ in which properties are violated.
+# scenario doesn't go as expected or doesn't replay, or if the servers differ in which properties are
+# violated.
 #
 #   tests/servers/compare.sh LOCKSIM OUT SERVER...
 set -euo pipefail
@@ -10,7 +11,6 @@ out=$2
 shift 2
 mkdir -p "$out"
 
-# A live run depends on the machine's load, so these leave no fault to chance and have wide margins.
 live_sample=(scenarios/conformance/{long-work,holder-crash,scripts-flushed,restart-with-data}.yaml
     scenarios/conformance-extras/failover.yaml)
 
@@ -24,8 +24,10 @@ run() {
     }
 }
 
-findings() {
-    jq --raw-output '.scenarios[] | "\(.file): \(.violations | keys | join(" "))"' "$1/summary.json"
+# Prints where two runs differ in what the filter $1 takes from each scenario.
+compare() {
+    local lines=".scenarios[] | \"\\(.file): \\($1)\""
+    diff <(jq -r "$lines" "$2/summary.json") <(jq -r "$lines" "$3/summary.json") >&2
 }
 
 row() {
@@ -47,7 +49,10 @@ for server in "$@"; do
     run "$folder" scenarios --redis-server "$server" || status=1
     live=("$folder-live" "${live_sample[@]}" --redis-server "$server" --engine live --jobs 5)
     run "${live[@]}" --speed 10 2>/dev/null || run "${live[@]}" --speed 2 || status=1
-    diff <(findings "$out/1") <(findings "$folder") >&2 || status=1
+    compare '.violations | keys' "$out/1" "$folder" || status=1
+    # With other jobs, each seed follows another on its server, and must not notice.
+    run "$folder-again" scenarios --redis-server "$server" --jobs $(($(nproc) + 1)) || status=1
+    compare .digest "$folder" "$folder-again" || status=1
     row "$folder"
 done
 exit $status
