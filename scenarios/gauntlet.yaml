@@ -9,7 +9,7 @@ lock: {retry-every: 1s}
 # Faults are rare enough, and rests long enough, for what they leave behind to be seen.
 clients:
   # First, so that --set clients.0.reenter=0 spares a lock that is never entered twice.
-  - {name: nested, locks: [nested], count: 2, start: 5m, reenter: 1, wait: 5s, work: 1s..90s,
+  - {name: nested, locks: [nested-a, nested-b], count: 4, start: 4m, reenter: 1, wait: 0s, work: 1s..80s,
      think: 0s..30s}
   - {name: server, locks: [server], count: 2, rounds: 4}
   - {name: impatient, locks: [impatient], count: 2, start: 1m, wait: 0s, think: 0s..70s}
@@ -80,7 +80,7 @@ faults:
   - {do: reset, target: nested, when: after any in release, chance: 0.1}
   - {do: reset, target: nested, when: after any in acquire, chance: 0.03}
   - {do: delay, target: nested, when: after any in release, chance: 0.05, by: 2s..6s}
-  - {do: pause, target: nested, when: after any in acquire, chance: 0.04, for: 35s..70s}
+  - {do: pause, target: nested, when: after any in acquire, chance: 0.06, for: 35s..70s}
   - {do: cancel, target: nested, when: after any in acquire, chance: 0.02}
   - {do: partition, target: nested, every: 5m..15m, for: 25s..45s}
 

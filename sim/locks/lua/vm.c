@@ -144,8 +144,10 @@ static void *allocate(void *context, void *memory, size_t old_size, size_t size)
         block->previous->next = block->next;
         block->next->previous = block->previous;
     }
-    block = g_realloc(block, size > 0 ? sizeof *block + size : 0);
-    if (block != NULL) {
+    if (size == 0) {
+        g_clear_pointer(&block, g_free);
+    } else {
+        block = g_realloc(block, sizeof *block + size);
         *block = (struct block){&vm->blocks, vm->blocks.next, ++vm->serial};
         block->next->previous = block;
         vm->blocks.next = block;
