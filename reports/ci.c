@@ -136,15 +136,15 @@ static GString *summary_markdown(const struct results *results, char *const *sto
 bool ci_files_write(struct history *history, const struct results *results, const char *folder,
                     GError **error)
 {
-    g_auto(GStrv) stories = g_new0(char *, results->count + 1);
+    g_autoptr(GPtrArray) stories = g_ptr_array_new_with_free_func(g_free);
     for (int i = 0; i < results->count; i++) {
-        stories[i] = first_story(history, results, i, false, error);
-        if (stories[i] == NULL) {
+        g_ptr_array_add(stories, first_story(history, results, i, false, error));
+        if (stories->pdata[i] == NULL) {
             return false;
         }
     }
-    g_autoptr(GString) xml = junit_xml(results, stories);
-    g_autoptr(GString) markdown = summary_markdown(results, stories);
+    g_autoptr(GString) xml = junit_xml(results, (char **)stories->pdata);
+    g_autoptr(GString) markdown = summary_markdown(results, (char **)stories->pdata);
     return file_write(folder, "junit.xml", xml, error) &&
            file_write(folder, "summary.md", markdown, error);
 }

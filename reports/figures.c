@@ -58,7 +58,7 @@ int64_t faults_fired(const struct result *result)
 
 struct duration_text simulated_text(double simulated_s)
 {
-    return duration_rounded((int64_t)MIN(simulated_s * SECOND, FOREVER / 2));
+    return duration_rounded((int64_t)MIN(simulated_s * SECOND, (double)FOREVER / 2));
 }
 
 static void append_counts(GString *out, const struct result *result, property_set set,

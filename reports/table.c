@@ -2,6 +2,8 @@
 
 #include "reports/text.h"
 
+enum { MOST_COLUMNS = 16 };
+
 static const struct {
     const char *class;
     const char *escape;
@@ -42,6 +44,7 @@ struct table *table_new(const struct column *columns)
     while (columns[table->column_count].title != NULL) {
         table->column_count++;
     }
+    g_assert(table->column_count <= MOST_COLUMNS);
     return table;
 }
 
@@ -97,7 +100,7 @@ static void append_text_row(GString *out, const struct table *table, int row, co
 void append_table_text(GString *out, const struct table *table, const char *indent, bool colour)
 {
     int rows = (int)table->rows->len;
-    g_autofree int *widths = g_new0(int, table->column_count);
+    int widths[MOST_COLUMNS] = {0};
     for (int row = -1; row < rows; row++) {
         for (int column = 0; column < table->column_count; column++) {
             widths[column] = MAX(widths[column], text_width(cell_text(table, row, column)));

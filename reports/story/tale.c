@@ -99,7 +99,8 @@ static void tell_fault(struct tale *tale, int fault)
 
 void tell_faults(struct tale *tale, struct party party, struct range span_us)
 {
-    g_autofree int64_t *weights = g_new0(int64_t, tale->count + 1);
+    g_autoptr(GArray) array = g_array_new(FALSE, TRUE, sizeof(int64_t));
+    int64_t *weights = (int64_t *)g_array_set_size(array, tale->count + 1)->data;
     for (int note = 0; note < tale->count; note++) {
         const struct event *event = &tale->notes[note].event;
         if (event->kind == EVENT_FAULT &&
