@@ -7,6 +7,7 @@ enum {
     MAX_VALUES = 1000000, /* once aliases are expanded */
     MAX_TEXT_BYTES = 16 << 20,
     MAX_NAME_BYTES = 1024,
+    MAX_FLEET_BYTES = 32 << 20, /* names, keys and lock settings, added up over the groups */
     MAX_CLIENTS = 100000,
     MAX_THREADS = 10000,
     MAX_WORKERS = 1000000,

@@ -16,17 +16,24 @@ struct fleet {
     GHashTable *by_name; /* the same, for the first with that name */
     int64_t workers;
     int64_t listed_locks;
-    size_t name_bytes;
+    size_t spent_bytes;
 };
 
-/* A count multiplies a name, so a short file could otherwise fill the memory. */
-static bool count_name(struct fleet *fleet, const struct tree *place, const char *name)
+/* Counts multiply names, and groups repeat the lock's settings, so a short file could otherwise
+ * fill the memory. */
+static bool spend(struct fleet *fleet, const struct tree *place, size_t bytes)
 {
-    fleet->name_bytes += strlen(name);
-    return fleet->name_bytes <= 2 * (size_t)MAX_TEXT_BYTES ||
+    fleet->spent_bytes += bytes;
+    return fleet->spent_bytes <= MAX_FLEET_BYTES ||
            reader_fail(fleet->reader, place,
-                       "the names of clients and keys are over the limit of %d MiB in all",
-                       2 * MAX_TEXT_BYTES >> 20);
+                       "the clients' names, keys and lock settings are over the limit of %d MiB",
+                       MAX_FLEET_BYTES >> 20);
+}
+
+static size_t settings_bytes(const struct lock_settings *lock)
+{
+    return strlen(lock->use) + (lock->folder != NULL ? strlen(lock->folder) : 0) +
+           json_dumpb(lock->options, NULL, 0, JSON_COMPACT);
 }
 
 static bool add_lock(struct fleet *fleet, struct group *group, const struct tree *place,
@@ -34,7 +41,7 @@ static bool add_lock(struct fleet *fleet, struct group *group, const struct tree
 {
     g_autofree char *key = g_strconcat(group->lock.key_prefix, name, NULL);
     int number = GPOINTER_TO_INT(g_hash_table_lookup(fleet->by_key, key));
-    if (!count_name(fleet, place, key)) {
+    if (!spend(fleet, place, strlen(key))) {
         return false;
     }
     if (number == 0) {
@@ -116,7 +123,7 @@ static bool add_target(struct fleet *fleet, const struct tree *place, char *name
         return reader_fail(fleet->reader, place, "the name '%s' is given to two clients or groups",
                            name);
     }
-    return count_name(fleet, place, name);
+    return spend(fleet, place, strlen(name));
 }
 
 static bool add_members(struct fleet *fleet, struct group *group, const struct tree *map)
@@ -163,7 +170,36 @@ static bool read_group(struct fleet *fleet, const struct tree *list, guint index
     struct tree *lock_map = tree_get(map, "lock");
     return read_lock(reader, lock_map, &group->lock) &&
            finish_lock(reader, lock_map, fleet->lock_map, &group->lock) &&
-           add_members(fleet, group, map) && read_locks(fleet, group, map);
+           spend(fleet, map, settings_bytes(&group->lock)) && add_members(fleet, group, map) &&
+           read_locks(fleet, group, map);
+}
+
+static bool overrides_key(const struct tree *group, const char *key)
+{
+    const struct tree *lock = tree_get(group, "lock");
+    if (strcmp(key, "use") == 0 || strcmp(key, "driver") == 0) {
+        return tree_get(lock, "use") != NULL || tree_get(lock, "driver") != NULL;
+    }
+    return strcmp(key, "options") != 0 && tree_get(lock, key) != NULL;
+}
+
+/* A sweep over a setting that reaches no client would pass for evidence that it doesn't matter. */
+static bool check_reach(const struct fleet *fleet, const struct tree *list)
+{
+    for (guint i = 0; i < tree_size(fleet->lock_map); i++) {
+        const struct tree *entry = tree_at(fleet->lock_map, i);
+        bool reaches = entry->override == NULL;
+        for (guint group = 0; !reaches && group < tree_size(list); group++) {
+            reaches = !overrides_key(tree_at(list, group), entry->key);
+        }
+        if (!reaches) {
+            return reader_fail(
+                fleet->reader, entry,
+                "this has no effect, since every group has its own; set clients.0.lock.%s instead",
+                entry->key);
+        }
+    }
+    return true;
 }
 
 static bool read_groups(struct fleet *fleet, struct tree *list)
@@ -181,7 +217,7 @@ static bool read_groups(struct fleet *fleet, struct tree *list)
     for (guint i = 0; read && i < tree_size(list); i++) {
         read = read_group(fleet, list, i);
     }
-    return read;
+    return read && check_reach(fleet, list);
 }
 
 bool read_clients(struct reader *reader, struct tree *list, struct tree *shared_lock)

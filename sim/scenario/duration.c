@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "sim/scenario/bounds.h"
 #include "sim/scenario/names.h"
 
 static const struct unit {
@@ -19,7 +20,8 @@ static const struct unit {
 /* Makes full-width digits, no-break spaces and the micro sign ordinary, and trims the ends. */
 static char *plain_form(const char *text)
 {
-    if (g_str_is_ascii(text)) {
+    /* Normalizing can take quadratic time, and nothing so long is a value. */
+    if (g_str_is_ascii(text) || strlen(text) > MAX_NAME_BYTES) {
         return g_strstrip(g_strdup(text));
     }
     g_autofree char *valid = g_utf8_make_valid(text, -1);

@@ -11,7 +11,8 @@
 
 struct writer {
     const struct scenario *scenario;
-    bool to_compare; /* scripts by their text, and nothing that depends on where files lie */
+    bool to_compare;     /* scripts by their text, and nothing that depends on where files lie */
+    GHashTable *digests; /* of scripts, which groups share */
 };
 
 static json_t *take_string(char *text)
@@ -117,13 +118,24 @@ static json_t *leave_out_if(bool condition)
     return condition ? json_null() : NULL;
 }
 
+static json_t *use_to_json(const struct writer *writer, const struct lock_settings *lock)
+{
+    if (!writer->to_compare || lock->kind != LOCK_LUA) {
+        return bytes_to_json(lock->use);
+    }
+    if (!g_hash_table_contains(writer->digests, lock->script)) {
+        g_hash_table_insert(writer->digests, lock->script,
+                            g_compute_checksum_for_string(G_CHECKSUM_SHA256, lock->script, -1));
+    }
+    return json_string(g_hash_table_lookup(writer->digests, lock->script));
+}
+
 static json_t *lock_to_json(const struct writer *writer, const struct lock_settings *lock)
 {
     json_t *given = json_pack("{sO so*}", "options", lock->options, "renew-every",
                               leave_out_if(lock->renew_every_us == default_renew_every_us(lock)));
     if (lock->kind != LOCK_DRIVER) {
-        bool by_text = writer->to_compare && lock->kind == LOCK_LUA;
-        json_object_set_new(given, "use", bytes_to_json(by_text ? lock->script : lock->use));
+        json_object_set_new(given, "use", use_to_json(writer, lock));
         return section_to_json(&lock_section, lock, given);
     }
     json_t *words = json_array();
@@ -254,7 +266,8 @@ static json_t *expect_to_json(const struct scenario *scenario)
 
 static json_t *scenario_to_json(const struct scenario *scenario, bool to_compare)
 {
-    json_t *groups = groups_to_json(&(struct writer){scenario, to_compare});
+    g_autoptr(GHashTable) digests = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    json_t *groups = groups_to_json(&(struct writer){scenario, to_compare, digests});
     json_t *faults = json_array();
     for (int i = 0; i < scenario->fault_count; i++) {
         json_array_append_new(faults, fault_to_json(scenario, &scenario->faults[i]));

@@ -147,6 +147,14 @@ static void input_past_a_limit_is_refused(void **state)
     assert_refused("clients: [{count: 1000, threads: 1001}]", "1000000 workers");
     assert_refused("clients: [{locks: 1}, {locks: 1000000}]", "over the limit of 1000000 locks");
 
+    g_autofree char *word = g_strnfill(1000000, 'x');
+    g_autoptr(GString) repeats = g_string_new(NULL);
+    g_string_printf(repeats, "lock: {options: {a: %s}}\nclients:\n", word);
+    for (int i = 0; i < 40; i++) {
+        g_string_append(repeats, "- {}\n");
+    }
+    assert_refused(repeats->str, "lock settings are over the limit of 32 MiB");
+
     g_autoptr(GError) error = NULL;
     assert_null(scenario_load("/dev/zero", NULL, &error));
     assert_contains(error->message, "over the size limit of 4 MiB");

@@ -116,6 +116,7 @@ static void a_bad_set_is_named(void **state)
     assert_refused_with(base, SET("faults.1.for=3s"), "no item '1'; the list has 1");
     assert_refused_with(base, SET("lock.renew-every.x=1"), "is a single value");
     assert_refused_with(base, SET("lock.leese=null"), "no 'leese' to remove");
+    assert_refused_with("clients: [{lock: {lease: 9s}}]", SET("lock.lease=3s"), "has no effect");
     assert_refused_with(base, SET("lock.lease"), "write KEY=VALUE");
     assert_refused_with(base, SET("clients.0.locks=[a"), "not valid YAML");
 }

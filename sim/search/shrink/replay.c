@@ -72,8 +72,9 @@ enum offer edit_script_faults(const struct subject *subject, int number, struct 
     g_array_set_size(draft->faults, 0);
     for (guint i = 0; i < witness->firings->len; i++) {
         const struct event *firing = witness_firing(witness, i);
-        struct fault_spec fault = script_firing(witness->scenario, firing, 0, number == 0 ? SLACK_US : 0);
- if (firing->client < 0 && number < 2) {
+        struct fault_spec fault =
+            script_firing(witness->scenario, firing, 0, number == 0 ? SLACK_US : 0);
+        if (firing->client < 0 && number < 2) {
             untie_from_moment(&fault, firing->t_us);
         }
         fault.target =
