@@ -11,5 +11,6 @@ clients:
 faults:
   - {do: move-slot, at: 3s}
   - {do: move-slot, target: first, when: before renew, nth: 4}
+  - {do: delay, target: first, when: before renew, nth: 4, by: 20ms} # to find the keys gone
 expect:
   limits: {lost-holds: 0, failed-releases: 0, hand-over-max: 1s}

@@ -149,11 +149,11 @@ static void run_clear(struct live *live)
     fronts_close(live, -1);
     proxy_close(live->proxy);
     dismiss_drivers(live);
+    slots_free(live->slots);
     backs_free(live);
     for (int node = 0; node < live->scenario->redis.nodes; node++) {
         machine_clear(&live->machines[node]);
     }
-    slots_free(live->slots);
     watch_free(live->watch);
     roles_free(live->roles);
     live->loop.woke = NULL;

@@ -1,18 +1,30 @@
 #include "sim/live/slots.h"
 
+#include <string.h>
+
 #include "sim/live/config.h"
 #include "sim/live/gate.h"
 #include "sim/live/roles.h"
 #include "sim/live/watch.h"
 
 /* How long a slot stays between its two owners: enough for a request that is on its way. */
-#define MIGRATION_US (20 * MILLISECOND)
+#define MIGRATION_US (30 * MILLISECOND)
+
+/* The last is taken once for each shard: the new owner's first, so the slot is never without one.
+ */
+enum step { STEP_IMPORTING, STEP_MIGRATING, STEP_KEYS, STEP_OWNER };
 
 struct move {
     struct slots *slots;
     int slot;
+    int from_node;
     int to_node;
-    struct timer timer;
+    int step;
+    struct timer timer; /* for the next step */
+    /* Valkey answers SETSLOT only once its replicas have it, so that is neither waited for nor
+     * sent on a console. */
+    struct back *connection;
+    GString *replies;
 };
 
 struct slots {
@@ -32,6 +44,8 @@ static void move_free(void *context)
 {
     struct move *move = context;
     timer_stop(world_schedule(move->slots->live->world), &move->timer);
+    g_clear_pointer(&move->connection, back_hang_up);
+    g_string_free(move->replies, TRUE);
     g_free(move);
 }
 
@@ -91,30 +105,46 @@ bool slots_can_move(const struct slots *slots, int node)
     return has_one && machine_is_running(&live->machines[node]) && destination(live, node) >= 0;
 }
 
-static void set_slot(const struct machine *machine, int slot, const char *state, int other_node)
+static void step_after(struct move *move, int64_t pause_us)
 {
-    g_autofree char *number = g_strdup_printf("%d", slot);
-    if (machine->console != NULL && machine->follows < 0) {
-        console_send(machine->console,
-                     WORDS("CLUSTER", "SETSLOT", number, state, config_node_id(other_node).text),
-                     console_ignore, NULL);
+    struct live *live = move->slots->live;
+    timer_set(world_schedule(live->world), &move->timer, live_now_us(live) + pause_us);
+}
+
+/* Once the keys have moved, a node that misses the news gets it from the others. */
+static void on_closed(void *context)
+{
+    struct move *move = context;
+    if (move->step <= STEP_KEYS && strcmp(move->replies->str, "+OK\r\n+OK\r\n") != 0) {
+        live_fail(move->slots->live, error_new(ERROR_RUN, "cannot move slot %d: %s", move->slot,
+                                               g_strdelimit(move->replies->str, "\r\n", ' ')));
     }
-    if (machine_is_running(machine)) {
-        console_drain(machine->console);
+    step_after(move, 0);
+}
+
+/* One line answers AUTH, and one SETSLOT. */
+static void on_replies(void *context, const char *bytes, size_t size)
+{
+    struct move *move = context;
+    const char *text = g_string_append_len(move->replies, bytes, (gssize)size)->str;
+    if (strchr(text, '\n') != strrchr(text, '\n')) {
+        on_closed(move);
     }
 }
 
-/* The new owner is told first, so that the slot is never without one. */
-static void finish_move(void *context)
+static void set_slot(struct move *move, int node, const char *state, int other_node)
 {
-    struct move *move = context;
-    const struct live *live = move->slots->live;
-    int owner = roles_leader(live->roles, config_shard_of_node(live->scenario, move->to_node));
-    for (int step = 0; step < CLUSTER_SHARDS; step++) {
-        int node = roles_leader(live->roles, (owner + step) % CLUSTER_SHARDS);
-        set_slot(&live->machines[node], move->slot, "NODE", owner);
-    }
-    g_hash_table_remove(move->slots->moves, GINT_TO_POINTER(move->slot));
+    static const struct link_handler handler = {.reply = on_replies, .closed = on_closed};
+    struct live *live = move->slots->live;
+    g_autofree char *number = g_strdup_printf("%d", move->slot);
+    g_autoptr(GString) commands = g_string_new(NULL);
+    resp_append_words(commands, WORDS("AUTH", ADMIN_USER, live->admin_password));
+    resp_append_words(commands,
+                      WORDS("CLUSTER", "SETSLOT", number, state, config_node_id(other_node).text));
+    g_string_truncate(move->replies, 0);
+    move->step++;
+    move->connection = back_new(live, (struct route){node, SERVICE_REDIS, true}, &handler, move);
+    back_send(move->connection, commands->str, commands->len);
 }
 
 /* Straight from server to server: the loop stands still meanwhile, so the proxy could not help. */
@@ -138,30 +168,57 @@ static void migrate_keys(const struct machine *from, const struct machine *to, i
     console_drain(from->console);
 }
 
-static void begin_move(struct slots *slots, int slot, int from_node, int to_node)
+static void move_keys(struct move *move)
 {
-    struct live *live = slots->live;
-    set_slot(&live->machines[to_node], slot, "IMPORTING", from_node);
-    set_slot(&live->machines[from_node], slot, "MIGRATING", to_node);
-    migrate_keys(&live->machines[from_node], &live->machines[to_node], slot);
-    for (int lock = 0; lock < live->scenario->lock_count; lock++) {
-        if (slots->of_lock[lock] == slot) {
-            roles_place(live->roles, lock, config_shard_of_node(live->scenario, to_node));
+    struct live *live = move->slots->live;
+    const struct machine *from = &live->machines[move->from_node];
+    const struct machine *to = &live->machines[move->to_node];
+    if (machine_is_running(from) && machine_is_running(to)) {
+        backs_settle(live);
+        migrate_keys(from, to, move->slot);
+        for (int lock = 0; lock < live->scenario->lock_count; lock++) {
+            if (move->slots->of_lock[lock] == move->slot) {
+                roles_place(live->roles, lock, config_shard_of_node(live->scenario, to->node));
+            }
         }
+        move->step++;
     }
-    struct move *move = g_new(struct move, 1);
-    *move = (struct move){slots, slot, to_node, {.fire = finish_move, .context = move}};
-    g_hash_table_insert(slots->moves, GINT_TO_POINTER(slot), move);
-    timer_set(world_schedule(live->world), &move->timer, live_now_us(live) + MIGRATION_US);
+    step_after(move, MIGRATION_US);
+}
+
+static void take_step(void *context)
+{
+    struct move *move = context;
+    const struct roles *roles = move->slots->live->roles;
+    int told = move->step - STEP_OWNER;
+    g_clear_pointer(&move->connection, back_hang_up);
+    if (move->step == STEP_IMPORTING) {
+        set_slot(move, move->to_node, "IMPORTING", move->from_node);
+    } else if (move->step == STEP_MIGRATING) {
+        set_slot(move, move->from_node, "MIGRATING", move->to_node);
+    } else if (move->step == STEP_KEYS) {
+        move_keys(move);
+    } else if (told < CLUSTER_SHARDS) {
+        set_slot(move, roles_leader(roles, (move->to_node + told) % CLUSTER_SHARDS), "NODE",
+                 roles_leader(roles, move->to_node % CLUSTER_SHARDS));
+    } else {
+        g_hash_table_remove(move->slots->moves, GINT_TO_POINTER(move->slot));
+    }
 }
 
 void slots_move(struct slots *slots, int node)
 {
-    struct live *live = slots->live;
-    for (int lock = 0; lock < live->scenario->lock_count; lock++) {
+    for (int lock = 0; lock < slots->live->scenario->lock_count; lock++) {
         if (is_movable(slots, node, lock)) {
-            begin_move(slots, slots->of_lock[lock], node, destination(live, node));
+            struct move *move = g_new(struct move, 1);
+            *move = (struct move){.slots = slots,
+                                  .slot = slots->of_lock[lock],
+                                  .from_node = node,
+                                  .to_node = destination(slots->live, node),
+                                  .timer = {.fire = take_step, .context = move},
+                                  .replies = g_string_new(NULL)};
+            g_hash_table_insert(slots->moves, GINT_TO_POINTER(move->slot), move);
+            take_step(move);
         }
     }
-    backs_settle(live);
 }

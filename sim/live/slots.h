@@ -10,5 +10,5 @@ void slots_free(struct slots *slots);
 
 /* Whether the node has a held lock whose slot can move now. */
 bool slots_can_move(const struct slots *slots, int node);
-/* The keys move at once. Clients are then sent after them with ASK, and a little later MOVED. */
+/* Begins the moves. Clients are sent after the keys with ASK, and a little later with MOVED. */
 void slots_move(struct slots *slots, int node);

@@ -6,12 +6,13 @@
 # With no FILE it takes every shipped scenario that leaves no fault to chance. A live run is tried
 # at each of SPEEDS until it agrees: a script's finest timing can be too fine for a high speed, and
 # a Lua lock's own constants aren't scaled. AT_ONCE scenarios run at a time. With DRIVER set to a
-# driver's program, the live runs use that in place of the scenario's lock.
+# driver's program, the live runs use that in place of the scenario's lock; LOCK does the same
+# for the virtual runs.
 set -euo pipefail
 
 locksim=$1
 shift
-export SPEEDS=${SPEEDS:-10 3 1} DRIVER=${DRIVER:-}
+export SPEEDS=${SPEEDS:-10 3 1} DRIVER=${DRIVER:-} LOCK=${LOCK:-}
 
 # Prints the violated properties, or why there is no answer.
 violated() {
@@ -29,14 +30,12 @@ violated() {
 }
 
 compare() {
-    local file=$1 out virtual live speed swap=()
+    local file=$1 out virtual live speed
     out=$(mktemp -d -p "$scratch")
-    virtual=$(violated "$out/virtual" "$file" --engine virtual)
-    if [[ -n $DRIVER ]]; then
-        swap=(--set "lock.driver=[$DRIVER]")
-    fi
+    virtual=$(violated "$out/virtual" "$file" --engine virtual ${LOCK:+--set "lock.use=$LOCK"})
     for speed in $SPEEDS; do
-        live=$(violated "$out/live" "$file" --engine live --speed "$speed" "${swap[@]}")
+        live=$(violated "$out/live" "$file" --engine live --speed "$speed" \
+            ${DRIVER:+--set "lock.driver=[$DRIVER]"})
         if [[ $virtual == "(refused)" || $live == "(refused)" ]]; then
             echo "refused $file: $(tail -n 1 "$out/live.log")"
             return
