@@ -63,23 +63,24 @@ static char *read_line(struct connection *connection)
 
 static GString *read_snapshot(struct feed *feed)
 {
-    struct virtual_node *primary = feed->primary;
+    struct instance *instance = feed->primary->instance;
     g_autofree char *greeting = read_line(feed->connection);
+    GString *bytes = g_string_new(greeting);
     if (!g_str_has_prefix(greeting, "+FULLRESYNC ")) {
-        error_set(&primary->instance->peer.error, ERROR_RUN, "Redis answered PSYNC with '%s'",
-                  greeting);
-        return g_string_new(NULL);
+        error_set(&instance->peer.error, ERROR_RUN, "Redis answered PSYNC with '%s'", greeting);
+        return bytes;
     }
-    feed->offset = g_ascii_strtoll(strrchr(greeting, ' '), NULL, 10);
-    g_autoptr(GArray) locks = g_array_new(FALSE, FALSE, sizeof(int));
-    for (int lock = 0; lock < primary->run->scenario->lock_count; lock++) {
-        g_array_append_val(locks, lock);
-    }
-    GString *message = g_string_append(chunk_new(feed, locks, true), greeting);
     g_autofree char *header = read_line(feed->connection);
     size_t size = header[0] == '$' ? g_ascii_strtoull(header + 1, NULL, 10) : 0;
     struct slice data = connection_read_bytes(feed->connection, size);
-    return g_string_append_len(g_string_append(message, header), data.bytes, (gssize)data.size);
+    g_string_append_len(g_string_append(bytes, header), data.bytes, (gssize)data.size);
+
+    /* Valkey pings the first replica of its life. As a chunk of its own, that would make a seed
+     * depend on whether its server is new. */
+    instance_quiesce(instance);
+    data = connection_read_available(feed->connection);
+    feed->offset = g_ascii_strtoll(strrchr(greeting, ' '), NULL, 10) + (int64_t)data.size;
+    return g_string_append_len(bytes, data.bytes, (gssize)data.size);
 }
 
 GString *feed_open(struct virtual_node *primary, struct link *link)
@@ -94,10 +95,13 @@ GString *feed_open(struct virtual_node *primary, struct link *link)
     g_queue_push_tail(&primary->feeds, feed);
     expect_word(feed);
     resp_append_words(feed->connection->out, (const char *[]){"PSYNC", "?", "-1", NULL});
-    GString *message = read_snapshot(feed);
-    instance_quiesce(primary->instance);
+    g_autoptr(GString) snapshot = read_snapshot(feed);
     node_is_well(primary);
-    return message;
+    g_autoptr(GArray) locks = g_array_new(FALSE, FALSE, sizeof(int));
+    for (int lock = 0; lock < primary->run->scenario->lock_count; lock++) {
+        g_array_append_val(locks, lock);
+    }
+    return g_string_append_len(chunk_new(feed, locks, true), snapshot->str, (gssize)snapshot->len);
 }
 
 void feed_request(struct virtual_node *primary, struct request *request)
