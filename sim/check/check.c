@@ -94,10 +94,12 @@ static int by_subject_and_start(gconstpointer left, gconstpointer right)
 }
 
 /* A stall of the machine is a pause that nobody planned. From this length on it may have timed a
- * command out or let a lease lapse, and what follows from that outlasts it. */
+ * command out, let a lease lapse or set off a failover, and what follows from that outlasts it. */
 static int64_t harmless_stall_us(const struct scenario *scenario)
 {
-    int64_t limit_us = FOREVER;
+    enum topology topology = scenario->redis.topology;
+    bool fails_over = topology == TOPOLOGY_SENTINEL || topology == TOPOLOGY_CLUSTER;
+    int64_t limit_us = fails_over ? scenario->redis.failover_after_us / 2 : FOREVER;
     for (int i = 0; i < scenario->group_count; i++) {
         const struct group *group = &scenario->groups[i];
         const struct lock_settings *lock = &group->lock;

@@ -163,9 +163,9 @@ void pipe_init(struct pipe *pipe, struct link *link, enum direction direction,
 int64_t pipe_draw_latency_us(const struct pipe *pipe)
 {
     struct world *world = pipe->link->world;
-    return rng_draw(&world->network_rng, pipe->link->process != NULL
-                                             ? world->scenario->latency_us
-                                             : world->scenario->redis.replication_lag_us);
+    struct process *process = pipe->link->process;
+    return process != NULL ? rng_draw(&process->latency_rng, world->scenario->latency_us)
+                           : rng_draw(&world->lag_rng, world->scenario->redis.replication_lag_us);
 }
 
 void pipe_push(struct pipe *pipe, struct message *message, int64_t arrives_us)

@@ -155,6 +155,7 @@ void process_init(struct world *world, int client)
                                   .client = client};
     process->world = world;
     process->clock = TRUE_CLOCK;
+    process->latency_rng = world_stream(world, STREAM_NETWORK, client, 1);
     workers_init(process);
 }
 

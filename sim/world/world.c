@@ -132,7 +132,7 @@ struct world *world_new(const struct scenario *scenario, int64_t seed, struct si
         .nodes = g_new(struct node, scenario->redis.nodes),
     };
     journal_init(&world->journal, sink);
-    world->network_rng = world_stream(world, STREAM_NETWORK, 0, 0);
+    world->lag_rng = world_stream(world, STREAM_NETWORK, 0, 0);
     for (int lock = 0; lock < scenario->lock_count; lock++) {
         world->resource_tokens[lock] = NO_VALUE;
     }

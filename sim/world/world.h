@@ -33,6 +33,8 @@ struct process {
     GQueue alarms;
     GQueue links;
     int delayed_messages;
+    /* Its own, so that shrinking can idle one client and leave the rest alone. */
+    struct rng latency_rng;
 };
 
 struct node {
@@ -66,7 +68,7 @@ struct world {
     struct node *nodes;
     int primary;
     GQueue links;
-    struct rng network_rng;
+    struct rng lag_rng;
     struct trigger_set *triggers;
 };
 
