@@ -24,6 +24,7 @@ clients:
   # Its holds end just as a renewal is due.
   - {name: edge, locks: [edge], count: 2, start: 1m, work: 9995ms..10005ms, think: 0s..50s}
 
+# Faults left to chance are optional: one seed need not have them all, and a lock need not renew.
 faults:
   # No lock survives losing its key in a hold. So Redis loses it in the first minute, while only one
   # lock is in use, and just after its holder has stopped believing.
@@ -33,29 +34,38 @@ faults:
   - {do: clock-jump, target: redis, at: 10m..14m, by: -20s..-1s}
   - {do: clock-drift, target: redis, at: 2m..14m, rate: 1.002, for: 40s}
   - {do: pause, target: redis, at: 2m..14m, for: 1s..40s}
-  - {do: fill-memory, target: releasing, when: before release, chance: 0.03, for: 100ms..2s}
+  - {do: fill-memory, target: releasing, when: before release, chance: 0.03, for: 100ms..2s,
+     optional: true}
   - {do: reset, target: redis, at: 2m..14m}
   - {do: flush-scripts, at: 2m..4m, every: 2m..6m}
 
-  - {do: delay, target: acquiring, when: before any in acquire, chance: 0.05, by: 0s..8s}
-  - {do: delay, target: acquiring, when: after any in acquire, chance: 0.03, by: 0s..8s}
-  - {do: pause, target: acquiring, when: after any in acquire, chance: 0.02, for: 25s..45s}
-  - {do: pause, target: acquiring, when: before write, chance: 0.05, for: 25s..60s}
+  - {do: delay, target: acquiring, when: before any in acquire, chance: 0.05, by: 0s..8s,
+     optional: true}
+  - {do: delay, target: acquiring, when: after any in acquire, chance: 0.03, by: 0s..8s,
+     optional: true}
+  - {do: pause, target: acquiring, when: after any in acquire, chance: 0.02, for: 25s..45s,
+     optional: true}
+  - {do: pause, target: acquiring, when: before write, chance: 0.05, for: 25s..60s, optional: true}
   - {do: clock-jump, target: acquiring, every: 2m..10m, by: -2m..2m}
 
-  - {do: cancel, target: impatient, when: after any in acquire, chance: 0.1}
-  - {do: reset, target: impatient, when: after any in acquire, chance: 0.1}
-  - {do: delay, target: impatient, when: before any in acquire, chance: 0.05, by: 2s..8s}
-  - {do: delay, target: impatient, when: after any in acquire, chance: 0.05, by: 2s..8s}
-  - {do: crash, target: impatient, when: after any in acquire, chance: 0.03, for: 1s..60s}
-  - {do: crash, target: impatient, part: worker, when: after any in acquire, chance: 0.03, for: 60s}
+  - {do: cancel, target: impatient, when: after any in acquire, chance: 0.1, optional: true}
+  - {do: reset, target: impatient, when: after any in acquire, chance: 0.1, optional: true}
+  - {do: delay, target: impatient, when: before any in acquire, chance: 0.05, by: 2s..8s,
+     optional: true}
+  - {do: delay, target: impatient, when: after any in acquire, chance: 0.05, by: 2s..8s,
+     optional: true}
+  - {do: crash, target: impatient, when: after any in acquire, chance: 0.03, for: 1s..60s,
+     optional: true}
+  - {do: crash, target: impatient, part: worker, when: after any in acquire, chance: 0.03, for: 60s,
+     optional: true}
 
-  - {do: delay, target: waiting, when: before any in acquire, chance: 0.1, by: 0s..3s}
-  - {do: pause, target: waiting, when: after any in acquire, chance: 0.04, for: 5s..20s}
-  - {do: cancel, target: waiting, when: after any in acquire, chance: 0.01}
+  - {do: delay, target: waiting, when: before any in acquire, chance: 0.1, by: 0s..3s,
+     optional: true}
+  - {do: pause, target: waiting, when: after any in acquire, chance: 0.04, for: 5s..20s,
+     optional: true}
+  - {do: cancel, target: waiting, when: after any in acquire, chance: 0.01, optional: true}
   - {do: crash, target: waiting, every: 4m..12m, for: 1s..20s}
 
-  # A lock need not renew, so these are optional.
   - {do: reset, target: renewing, when: before any in renew, chance: 0.06, optional: true}
   - {do: reset, target: renewing, when: after any in renew, chance: 0.03, optional: true}
   - {do: delay, target: renewing, when: after any in renew, chance: 0.06, by: 1s..6s,
@@ -70,26 +80,33 @@ faults:
   - {do: pause, target: losing, part: watchdog, every: 3m..8m, for: 15s..50s}
   - {do: partition, target: losing, every: 3m..8m, for: 15s..50s}
 
-  - {do: reset, target: releasing, when: before any in release, chance: 0.05}
-  - {do: reset, target: releasing, when: after any in release, chance: 0.05}
-  - {do: cancel, target: releasing, when: before any in release, chance: 0.03}
-  - {do: delay, target: releasing, when: before any in release, chance: 0.08, by: 2s..45s}
-  - {do: pause, target: releasing, when: after any in release, chance: 0.08, for: 25s..45s}
-  - {do: crash, target: releasing, when: after any in release, chance: 0.02, for: 1s..60s}
+  - {do: reset, target: releasing, when: before any in release, chance: 0.05, optional: true}
+  - {do: reset, target: releasing, when: after any in release, chance: 0.05, optional: true}
+  - {do: cancel, target: releasing, when: before any in release, chance: 0.03, optional: true}
+  - {do: delay, target: releasing, when: before any in release, chance: 0.08, by: 2s..45s,
+     optional: true}
+  - {do: pause, target: releasing, when: after any in release, chance: 0.08, for: 25s..45s,
+     optional: true}
+  - {do: crash, target: releasing, when: after any in release, chance: 0.02, for: 1s..60s,
+     optional: true}
 
-  - {do: reset, target: nested, when: after any in release, chance: 0.1}
-  - {do: reset, target: nested, when: after any in acquire, chance: 0.03}
-  - {do: delay, target: nested, when: after any in release, chance: 0.05, by: 2s..6s}
-  - {do: pause, target: nested, when: after any in acquire, chance: 0.06, for: 35s..70s}
-  - {do: cancel, target: nested, when: after any in acquire, chance: 0.02}
-  - {do: partition, target: nested, every: 5m..15m, for: 25s..45s}
+  - {do: reset, target: nested, when: after any in release, chance: 0.1, optional: true}
+  - {do: reset, target: nested, when: after any in acquire, chance: 0.03, optional: true}
+  - {do: delay, target: nested, when: after any in release, chance: 0.05, by: 2s..6s,
+     optional: true}
+  - {do: pause, target: nested, when: after any in acquire, chance: 0.06, for: 35s..70s,
+     optional: true}
+  - {do: cancel, target: nested, when: after any in acquire, chance: 0.02, optional: true}
+  - {do: partition, target: nested, every: 5m..14m, for: 25s..45s}
 
   - {do: crash, target: threads, part: worker, every: 3m..9m, for: 1s..90s}
   - {do: pause, target: threads, part: worker, every: 4m..12m, for: 25s..60s}
-  - {do: delay, target: threads, when: after any in release, chance: 0.3, by: 1s..3s}
+  - {do: delay, target: threads, when: after any in release, chance: 0.3, by: 1s..3s,
+     optional: true}
   - {do: cancel, target: threads, every: 2m..8m}
-  - {do: partition, target: threads, direction: replies, every: 5m..15m, for: 2s..45s}
-  - {do: clock-drift, target: threads, every: 5m..15m, rate: 0.995, for: 60s}
+  - {do: partition, target: threads, direction: replies, every: 5m..14m, for: 2s..45s}
+  - {do: clock-drift, target: threads, every: 5m..14m, rate: 0.995, for: 60s}
 
   - {do: delay, target: edge, when: before any in renew, chance: 0.2, by: 0s..2s, optional: true}
-  - {do: pause, target: edge, when: after acquire, chance: 0.02, for: 29990ms..30010ms}
+  - {do: pause, target: edge, when: after acquire, chance: 0.02, for: 29990ms..30010ms,
+     optional: true}

@@ -23,14 +23,15 @@ local RELEASE = [[
   return 1
 ]]
 
-local client_id = random_id()
 local registrations = {} -- for each lock table, how many of its acquires the watchdog serves
 local watching = false
 
+local function channel(lock)
+  return "redisson_lock__channel:{" .. lock.key .. "}"
+end
+
 local function run(script, lock)
-  local channel = "redisson_lock__channel:{" .. lock.key .. "}"
-  local field = client_id .. ":" .. lock.thread
-  return redis("EVAL", script, 1, lock.key, field, lock.lease_ms, channel) == 1
+  return redis("EVAL", script, 1, lock.key, lock.owner, lock.lease_ms, channel(lock)) == 1
 end
 
 local function unregister(lock)
@@ -59,10 +60,10 @@ local function register(lock)
 end
 
 -- One replica's acknowledgement is enough, and none is needed if none is connected.
-local function replicated()
+local function replicated(lock)
   if node_count() == 1 then return true end
   local replicas = tonumber(redis("INFO", "replication"):match("connected_slaves:(%d+)"))
-  return replicas == 0 or redis("WAIT", replicas, 1000) > 0
+  return replicas == 0 or redis("WAIT", replicas, lock.timeout_ms // 3) > 0
 end
 
 function acquire(lock)
@@ -72,7 +73,7 @@ function acquire(lock)
     error(granted)
   end
   if not granted then return false end
-  if not replicated() then
+  if not replicated(lock) then
     run(RELEASE, lock)
     return false
   end
@@ -82,7 +83,7 @@ end
 
 -- An expiry publishes nothing, so the key's TTL bounds the sleep.
 function wait(lock, remaining_ms)
-  local releases <close> = subscribe("redisson_lock__channel:{" .. lock.key .. "}")
+  local releases <close> = subscribe(channel(lock))
   local ttl_ms = redis("PTTL", lock.key)
   if ttl_ms == -2 then return end
   releases:next(ttl_ms == -1 and remaining_ms or math.min(ttl_ms + 1, remaining_ms))

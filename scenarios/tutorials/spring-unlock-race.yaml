@@ -1,11 +1,12 @@
 description: >-
-  Unlock is GET, compare, DEL. One thread's DEL is held up until its key has expired, and deletes
-  the other thread's.
+  Unlock is GET, compare, DEL. Client a's DEL is held up until its key has expired, and deletes
+  b's.
 duration: 2m
 lock: {use: spring-tutorial, renew-every: never}
 clients:
-  - {name: app, threads: 2, work: 20s, extend-after: work, rounds: 1}
+  - {name: a, work: 20s, rounds: 1}
+  - {name: b, start: 1s, work: 25s, rounds: 1}
 faults:
-  - {do: delay, target: app, when: before DEL, by: 35s}
+  - {do: delay, target: a, when: before DEL, by: 20s}
 expect:
   violates: [foreign-release, silent-loss]

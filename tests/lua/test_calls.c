@@ -86,6 +86,15 @@ static void a_watchdog_dies_with_its_worker_and_a_spawned_task_does_not(void **s
     assert_contains(box->err, "[a at 25002 ms] false\n");
 }
 
+static void a_worker_that_dies_before_a_command_never_sends_it(void **state)
+{
+    struct sandbox *box = *state;
+    assert_trial(box, 0, "",
+                 ONE_ROUND "faults: [{do: crash, target: a, part: worker, when: before DEL}]");
+    assert_string_equal(times_of(box, "release"), "");
+    assert_string_equal(times_of(box, "expire"), "30002");
+}
+
 static void pausing_the_watchdog_stops_only_tasks_of_that_kind(void **state)
 {
     struct sandbox *box = *state;
@@ -169,6 +178,7 @@ int main(void)
         sandbox_test(a_worker_stops_believing_at_its_deadline),
         sandbox_test(extend_after_calls_renew_once),
         sandbox_test(a_watchdog_dies_with_its_worker_and_a_spawned_task_does_not),
+        sandbox_test(a_worker_that_dies_before_a_command_never_sends_it),
         sandbox_test(pausing_the_watchdog_stops_only_tasks_of_that_kind),
         sandbox_test(a_cancelled_request_still_runs_and_nothing_releases_it),
         sandbox_test(globals_die_with_their_process_and_so_does_the_owner),

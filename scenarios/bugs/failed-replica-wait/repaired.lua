@@ -20,7 +20,7 @@ end
 
 function acquire(lock)
   if redis("EVAL", ACQUIRE, 1, lock.key, lock.owner, lock.lease_ms) == 0 then return false end
-  if redis("WAIT", 1, 1000) == 1 then return true end
+  if redis("WAIT", 1, lock.timeout_ms // 3) == 1 then return true end
   release(lock)
   return false
 end

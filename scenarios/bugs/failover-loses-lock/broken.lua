@@ -10,7 +10,7 @@ end
 function acquire(lock)
   local replicas = tonumber(redis("INFO", "replication"):match("connected_slaves:(%d+)"))
   if not redis("SET", lock.key, lock.owner, "NX", "PX", lock.lease_ms) then return false end
-  redis("WAIT", replicas, 1000)
+  redis("WAIT", replicas, lock.timeout_ms // 3)
   return true
 end
 

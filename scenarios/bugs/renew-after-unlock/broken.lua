@@ -23,7 +23,7 @@ function acquire(lock)
   local future = {}
   spawn(function() attempt(lock, future) end)
   while future.granted == nil do
-    if not pcall(sleep, 5) then
+    if not pcall(sleep, 1) then
       lock.renewing = nil
       return future.granted
     end

@@ -24,7 +24,7 @@ function acquire(lock)
   local future = {}
   spawn(function() attempt(lock, future) end)
   while future.granted == nil do
-    if not pcall(sleep, 5) then
+    if not pcall(sleep, 1) then
       future.cancelled = true
       lock.renewing = nil
       return future.granted

@@ -15,7 +15,7 @@ local RELEASE = [[
 ]]
 
 function acquire(lock)
-  lock.id = lock.id or "lock_token:" .. wall_ms()
+  lock.id = lock.id or "lock_token:" .. wall_ms() // 1000
   return redis("EVAL", ACQUIRE, 1, lock.key, lock.id, lock.lease_ms) == 1
 end
 

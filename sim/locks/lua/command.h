@@ -18,6 +18,7 @@ struct command_traits {
     bool ends_transaction;
 };
 
-/* Takes the arguments from stack index `first` on. Raises a Lua error if they aren't a command that
- * a lock may send. */
-struct command_traits command_check(lua_State *lua, int first, struct command_words *words);
+/* Takes the arguments from stack index `first` on, and sets `request` to them in RESP. Raises a
+ * Lua error if they aren't a command that a lock may send. */
+struct command_traits command_check(lua_State *lua, int first, struct command_words *words,
+                                    GString *request);

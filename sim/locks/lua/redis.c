@@ -180,7 +180,7 @@ static int call_redis(lua_State *lua, int node, int first_word)
     struct task *task = task_about_to_wait(lua);
     struct script *script = task->script;
     struct command_words words;
-    struct command_traits traits = command_check(lua, first_word, &words);
+    struct command_traits traits = command_check(lua, first_word, &words, script->command);
     struct connection *connection = connection_to(task, node);
     if (connection->owes_error) {
         connection->owes_error = false;
@@ -198,7 +198,6 @@ static int call_redis(lua_State *lua, int node, int first_word)
     connection->in_transaction =
         traits.begins_transaction || (connection->in_transaction && !traits.ends_transaction);
     connection->unanswered++;
-    resp_append(g_string_truncate(script->command, 0), words.items, words.count);
     script->host->ops->send(connection->link, script->command->str, script->command->len, &purpose);
     return task_wait(task, connection, stop_waiting);
 }
