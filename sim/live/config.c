@@ -95,7 +95,7 @@ char *config_of_server(const struct machine *machine)
 {
     const struct redis_settings *redis = &machine->live->scenario->redis;
     GString *text = common_settings(machine->live, ip_of_server(machine->node), CLIENT_RIGHTS);
-    g_string_append(text, "hz 100\n");
+    g_string_append(text, "hz 100\ndatabases 1\n");
     if (redis->aof) {
         /* Only the process is killed, so what it has written is safe without waiting for a disk. */
         g_string_append(text, "appendonly yes\nappendfsync no\n");

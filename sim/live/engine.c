@@ -287,10 +287,12 @@ static bool run_once(void *engine, const struct scenario *scenario, int64_t seed
 static bool accepts_fault(const struct scenario *scenario, const struct fault_spec *fault,
                           GError **error)
 {
-    return !fault->old_primary_lives || scenario->redis.topology < TOPOLOGY_SENTINEL ||
+    bool is_ordered = fault->kind == FAULT_FAILOVER &&
+                      (fault->old_primary_lives || fault->target.kind == TARGET_REPLICA);
+    return !is_ordered || scenario->redis.topology < TOPOLOGY_SENTINEL ||
            error_set(error, ERROR_INPUT,
-                     "%s:%d: Sentinel and Cluster replace only a primary that they cannot reach; "
-                     "use a partition instead of 'old-primary: lives'",
+                     "%s:%d: Sentinel and Cluster choose the new primary themselves, and only when "
+                     "they cannot reach the old one; use a plain failover, or a partition",
                      scenario->path, fault->line);
 }
 

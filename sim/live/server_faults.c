@@ -1,5 +1,6 @@
 #include "sim/live/server_faults.h"
 
+#include "sim/live/config.h"
 #include "sim/live/gate.h"
 #include "sim/live/machine.h"
 #include "sim/live/roles.h"
@@ -55,12 +56,17 @@ bool live_can_fault(void *stage, const struct fault_spec *spec, int node)
 {
     struct live *live = stage;
     struct machine *machine = &live->machines[node];
-    if (spec->target.kind == TARGET_REPLICA && machine->follows < 0) {
+    int primary = world_primary(live->world);
+    if (spec->target.kind == TARGET_REPLICA &&
+        (machine->follows < 0 || config_shard_of_node(live->scenario, node) !=
+                                     config_shard_of_node(live->scenario, primary))) {
         return false;
     }
     switch (spec->kind) {
     case FAULT_FAILOVER:
-        return servers_decide(live) ? machine->follows < 0 : successor(machine) != NULL;
+        return servers_decide(live)
+                   ? machine->follows < 0 && (node == primary || spec->target.kind == TARGET_NODES)
+                   : successor(machine) != NULL;
     case FAULT_EVICT:
         return has_any_key(machine);
     case FAULT_MOVE_SLOT:

@@ -140,6 +140,23 @@ static void a_lua_locks_watchdog_can_be_paused_alone(void **state)
     assert_string_equal(story(*state, "'renew', 'write'"), "write a");
 }
 
+static void what_the_engine_cannot_do_is_refused(void **state)
+{
+    static const char *const cases[][2] = {
+        {"redis: {topology: sentinel}\nfaults: [{do: failover, at: 1s, old-primary: "
+         "lives}]\n" HOLDER,
+         "choose the new primary themselves"},
+        {"redis: {topology: cluster}\nfaults: [{do: failover, at: 1s, target: replica}]\n" HOLDER,
+         "choose the new primary themselves"},
+        {SET_NX "redis: {topology: cluster}\n" HOLDER, "a cluster's redirections"},
+        {"clients: [{name: a, count: 1001}]\n", "up to 1000 clients"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        assert_int_equal(run_live(*state, cases[i][0], 60000), 2);
+        assert_said(*state, cases[i][1]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -156,6 +173,7 @@ int main(void)
         sandbox_test(a_replica_that_was_cut_off_loses_the_key),
         sandbox_test(watchlock_takes_a_quorum_without_one_node),
         sandbox_test(a_lua_locks_watchdog_can_be_paused_alone),
+        sandbox_test(what_the_engine_cannot_do_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -32,6 +32,11 @@ static void clients_cannot_administer_the_server(void **state)
     assert_string_equal(said, "1\n1\n1\n");
 }
 
+static void no_key_can_hide_in_another_database(void **state)
+{
+    assert_contains(output_of(*state, ONE_ROUND, "cli select 1"), "out of range");
+}
+
 static void bytes_that_are_not_resp_close_only_their_connection(void **state)
 {
     const char *said = output_of(*state, ONE_ROUND,
@@ -129,6 +134,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         sandbox_test(nothing_is_served_without_the_password),
         sandbox_test(clients_cannot_administer_the_server),
+        sandbox_test(no_key_can_hide_in_another_database),
         sandbox_test(bytes_that_are_not_resp_close_only_their_connection),
         sandbox_test(resp3_and_large_values_pass_unchanged),
         sandbox_test(a_transaction_counts_when_it_commits),
