@@ -2,7 +2,7 @@
 
 #include "sim/live/gate.h"
 #include "sim/servers/observer.h"
-#include "sim/virtual/instance.h"
+#include "sim/servers/settings.h"
 
 /* Redis 6.2 counts the whole of CLIENT and CLUSTER as administrative. */
 #define CLIENT_RIGHTS                                                                              \

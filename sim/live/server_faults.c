@@ -6,7 +6,7 @@
 #include "sim/live/roles.h"
 #include "sim/live/slots.h"
 #include "sim/live/watch.h"
-#include "sim/virtual/instance.h"
+#include "sim/servers/settings.h"
 
 static bool has_key(const struct machine *machine, int lock)
 {
@@ -139,25 +139,14 @@ static void evict(struct machine *machine)
     }
 }
 
-static void configure(const struct machine *machine, const char *name, const char *when_filled,
-                      const char *usually)
-{
-    const char *value = machine->memory_fills > 0
-                            ? when_filled
-                            : settings_value(&machine->live->scenario->redis, name, usually);
-    console_send(machine->console, WORDS("CONFIG", "SET", name, value), NULL, NULL);
-}
-
-/* The limit is never in force under a policy that evicts. */
 static void fill_memory(struct machine *machine, bool begins)
 {
     machine->memory_fills += begins ? 1 : -1;
-    if (begins) {
-        configure(machine, "maxmemory-policy", "noeviction", "noeviction");
-    }
-    configure(machine, "maxmemory", "1", "0");
-    if (!begins) {
-        configure(machine, "maxmemory-policy", "noeviction", "noeviction");
+    struct memory_settings memory =
+        settings_for_memory(&machine->live->scenario->redis, machine->memory_fills > 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(memory.each); i++) {
+        console_send(machine->console,
+                     WORDS("CONFIG", "SET", memory.each[i].name, memory.each[i].value), NULL, NULL);
     }
 }
 

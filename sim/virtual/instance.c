@@ -18,17 +18,6 @@ static const char fixed_arguments[] =
     "--appendfsync no --auto-aof-rewrite-percentage 0 "
     "--repl-diskless-sync no --repl-timeout " NEVER_S " --repl-ping-replica-period " NEVER_S;
 
-const char *settings_value(const struct redis_settings *settings, const char *name,
-                           const char *otherwise)
-{
-    for (char **pair = settings->config; pair != NULL && *pair != NULL; pair += 2) {
-        if (strcmp(pair[0], name) == 0) {
-            return pair[1];
-        }
-    }
-    return otherwise;
-}
-
 static char **arguments_for(const struct redis_settings *settings,
                             const struct server_version *version)
 {

@@ -2,7 +2,7 @@
  * run after another, and is replaced only when a run has left a trace that cannot be cleared. */
 #pragma once
 
-#include "sim/scenario/scenario.h"
+#include "sim/servers/settings.h"
 #include "sim/virtual/connection.h"
 
 /* The tap's subscriptions. No lock would write the pattern this way, so it stays the tap's own. */
@@ -42,7 +42,3 @@ bool instance_queue_clock(struct instance *instance, struct connection *connecti
 void instance_quiesce(struct instance *instance);
 /* The number after `name:` in a section of INFO, or -1. */
 int64_t instance_info(struct instance *instance, const char *section, const char *name);
-
-/* A value from the scenario's redis.config. */
-const char *settings_value(const struct redis_settings *settings, const char *name,
-                           const char *otherwise);

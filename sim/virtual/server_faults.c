@@ -127,16 +127,11 @@ static void evict(struct virtual_node *node)
 
 static void limit_memory(struct virtual_node *node)
 {
-    const struct redis_settings *settings = &node->run->scenario->redis;
-    struct connection *admin = node->instance->admin;
-    if (node->memory_fills > 0) {
-        connection_call(admin, "CONFIG", "SET", "maxmemory-policy", "noeviction");
-        connection_call(admin, "CONFIG", "SET", "maxmemory", "1");
-    } else {
-        connection_call(admin, "CONFIG", "SET", "maxmemory",
-                        settings_value(settings, "maxmemory", "0"));
-        connection_call(admin, "CONFIG", "SET", "maxmemory-policy",
-                        settings_value(settings, "maxmemory-policy", "noeviction"));
+    struct memory_settings memory =
+        settings_for_memory(&node->run->scenario->redis, node->memory_fills > 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(memory.each); i++) {
+        connection_call(node->instance->admin, "CONFIG", "SET", memory.each[i].name,
+                        memory.each[i].value);
     }
 }
 
