@@ -94,6 +94,16 @@ static void what_caused_nothing_is_left_out(void **state)
     assert_null(strstr(box->out, "reset"));
 }
 
+static void a_failing_run_tells_the_cause_before_the_silent_loss_that_it_brings(void **state)
+{
+    struct sandbox *box = *state;
+    assert_locksim(box, 1,
+                   "run '%s/tests/reports/stories/foreign-release.yaml' --set expect=null --out "
+                   "failing --no-report",
+                   box->top);
+    assert_contains(box->out, "foreign-release: alice has freed a lock that bob owned");
+}
+
 static void options_choose_the_violation(void **state)
 {
     struct sandbox *box = *state;
@@ -147,6 +157,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_story_gives_its_causes_in_order_and_a_remedy),
         cmocka_unit_test(what_caused_nothing_is_left_out),
+        cmocka_unit_test(a_failing_run_tells_the_cause_before_the_silent_loss_that_it_brings),
         cmocka_unit_test(options_choose_the_violation),
         cmocka_unit_test(asking_for_what_is_not_there_is_an_error),
         cmocka_unit_test(the_grant_is_still_told_after_a_thousand_renewals_and_holds),
