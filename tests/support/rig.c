@@ -166,6 +166,8 @@ static void *act(void *argument)
     struct wl_lock_options options = {.wait_ms = actor->wait_ms, .canceller = &actor->canceller};
     wl_lock(actor->client, actor->name, &options, &actor->hold, &actor->error);
     actor->answered = true;
+    /* ThreadSanitizer stops seeing the mutexes of a thread that is cancelled in its sleep. */
+    pthread_testcancel();
     while (actor->order == ORDER_NONE) {
         g_usleep(1000);
     }
