@@ -87,7 +87,6 @@ struct wl_claim *wl_claim_new(struct wl_core *core, struct wl_lock *lock,
     lock->claims = claim;
     lock->references++;
     core->claim_count++;
-    core->longest_lease_us = MAX(core->longest_lease_us, claim->lease_us);
     return claim;
 }
 

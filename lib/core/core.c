@@ -59,7 +59,6 @@ enum wl_code wl_core_new(const struct wl_core_settings *settings, const struct w
                              .settings = complete,
                              .leg_count = leg_count,
                              .majority = leg_count / 2 + 1,
-                             .longest_lease_us = complete.lease_us,
                              .latest_round_us = WL_LONG_AGO_US};
     take_id(core, settings->id);
     wl_agenda_init(&core->agenda);

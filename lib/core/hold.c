@@ -164,15 +164,24 @@ static void look_again(struct wl_core *core, struct wl_claim *claim)
     }
 }
 
-static void renew_now(struct wl_core *core, struct wl_claim *claim)
+/* A fixed lease has no renewal to find out by, so it is taken to have gone with the data. */
+static void check_now(struct wl_core *core, struct wl_claim *claim)
 {
-    if (claim->state == WL_HELD && claim->renews) {
-        claim->renew_from_us = core->now_us;
-        wl_job_soon(&core->agenda, &claim->job);
+    if (claim->state != WL_HELD) {
+        return;
     }
+    if (claim->renews) {
+        claim->renew_from_us = core->now_us;
+    }
+    for (int leg = 0; leg < core->leg_count && !claim->renews; leg++) {
+        if (claim->confirmed_us[leg] < wl_route_node(core, claim->lock->slot, leg)->restarted_us) {
+            claim->confirmed_us[leg] = WL_LONG_AGO_US;
+        }
+    }
+    wl_job_soon(&core->agenda, &claim->job);
 }
 
 void wl_holds_review(struct wl_core *core, bool replaced)
 {
-    wl_claims_each(core, replaced ? renew_now : look_again);
+    wl_claims_each(core, replaced ? check_now : look_again);
 }

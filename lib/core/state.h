@@ -47,7 +47,6 @@ struct wl_core {
     struct wl_list nodes;
     struct wl_node *leg_nodes[WL_MAX_LEGS]; /* except in a cluster */
     struct wl_discovery *discovery;         /* with Sentinel or Cluster */
-    int64_t longest_lease_us;               /* that this client has asked for */
 
     struct wl_table locks;
     struct wl_table owners;

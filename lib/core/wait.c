@@ -200,6 +200,8 @@ struct outlook {
 
 static struct outlook look(struct wl_core *core, struct wl_task *task)
 {
+    int64_t lease_us =
+        MAX(core->settings.lease_us, MAX(task->call->lease_us, task->lock->queue->lease_us));
     struct outlook outlook = {.trust_us = WL_NEVER_US};
     for (int leg = 0; leg < core->leg_count; leg++) {
         const struct wl_node *node = wl_route_reach(core, task->lock->slot, leg);
@@ -207,8 +209,7 @@ static struct outlook look(struct wl_core *core, struct wl_task *task)
             wl_job_park(&core->agenda, &task->job);
             continue;
         }
-        int64_t trust_us =
-            node->restarted_us + MAX(core->longest_lease_us, task->lock->queue->lease_us);
+        int64_t trust_us = node->restarted_us + lease_us;
         outlook.ready |= wl_leg(leg);
         if (core->now_us >= trust_us) {
             outlook.trusted |= wl_leg(leg);

@@ -43,7 +43,7 @@ static const char *const replies[] = {
 
 static const char *const infos[] = {INFO_ALONE,
                                     INFO_ALONE,
-                                    INFO_REPLICATED,
+                                    (INFO_REPLICATED),
                                     "run_id:two\r\n",
                                     "uptime_in_seconds:-9223372036854775807\r\n",
                                     NULL};
