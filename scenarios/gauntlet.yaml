@@ -9,8 +9,8 @@ lock: {retry-every: 1s}
 # Faults are rare enough, and rests long enough, for what they leave behind to be seen.
 clients:
   # First, so that --set clients.0.reenter=0 spares a lock that is never entered twice.
-  - {name: nested, locks: [nested-a, nested-b], count: 4, start: 4m, reenter: 1, wait: 0s, work: 1s..80s,
-     think: 0s..30s}
+  - {name: nested, locks: [nested-a, nested-b], count: 4, start: 4m, reenter: 2, wait: 0s,
+     work: 1s..80s, think: 0s..30s}
   - {name: server, locks: [server], count: 2, rounds: 4}
   - {name: impatient, locks: [impatient], count: 2, start: 1m, wait: 0s, think: 0s..70s}
   - {name: acquiring, locks: [acquiring], count: 3, start: 1m, wait: 0s..20s, work: 0s..10s,
