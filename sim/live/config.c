@@ -76,10 +76,10 @@ static void add_replication(GString *text, const struct machine *machine)
     g_string_append_printf(text, "masteruser " ADMIN_USER "\nmasterauth %s\n",
                            live->admin_password);
     g_string_append(text, "replica-announce-ip " ANNOUNCED_IP "\nrepl-diskless-sync no\n");
-    if (live->scenario->redis.topology == TOPOLOGY_REPLICATED) {
-        /* As in the virtual engine, a link that is cut stays open. */
-        g_string_append(text, "repl-timeout 1000000\n");
-    }
+    /* Redis's own defaults, in whole seconds. Replicas acknowledge once a second at any speed. */
+    g_string_append_printf(text, "repl-timeout %d\nrepl-ping-replica-period %d\n",
+                           (int)MAX(60 / live->scenario->speed, 3),
+                           (int)MAX(10 / live->scenario->speed, 1));
     if (live->scenario->redis.topology == TOPOLOGY_CLUSTER) {
         g_string_append_printf(text,
                                "cluster-enabled yes\ncluster-announce-ip " ANNOUNCED_IP

@@ -147,7 +147,6 @@ static void dismiss_drivers(struct live *live)
 static void run_clear(struct live *live)
 {
     fronts_close(live, -1);
-    proxy_close(live->proxy);
     dismiss_drivers(live);
     slots_free(live->slots);
     backs_free(live);
@@ -162,6 +161,7 @@ static void run_clear(struct live *live)
         g_clear_pointer(&live->drivers[client], driver_free);
     }
     children_reap(live, true);
+    proxy_close(live->proxy);
     loop_clear(&live->loop);
     g_array_unref(live->unreaped);
     g_free(live->drivers);

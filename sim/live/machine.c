@@ -25,6 +25,7 @@ static bool write_file(const struct server *server, const char *name, char *text
     g_autofree char *owned = text;
     g_autofree char *path = path_in(server, name);
     g_autoptr(GError) cause = NULL;
+    unlink(path); /* GLib would keep the end of a longer file */
     return g_file_set_contents_full(path, owned, -1, G_FILE_SET_CONTENTS_NONE, 0600, &cause) ||
            error_set(error, ERROR_RUN, "cannot set up Redis: %s", cause->message);
 }

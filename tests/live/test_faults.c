@@ -118,6 +118,15 @@ static void a_replica_that_was_cut_off_loses_the_key(void **state)
     assert_contains(story(*state, KEY_EVENTS), "acquire a, promote, vanish a");
 }
 
+static void a_replica_that_was_promoted_restarts_as_the_primary(void **state)
+{
+    run_until(*state,
+              SET_NX "redis: {topology: replicated}\nclients: [{name: a, start: 2ms}]\n"
+                     "faults:\n- {do: failover, at: 0s}\n"
+                     "- {do: crash, target: redis-2, at: 1ms, for: 0s}\n",
+              "kind = 'acquire' AND node = 'redis-2'");
+}
+
 static void watchlock_takes_a_quorum_without_one_node(void **state)
 {
     run_until(*state,
@@ -171,6 +180,7 @@ int main(void)
         sandbox_test(a_paused_server_runs_what_came_meanwhile_when_it_wakes),
         sandbox_test(a_promoted_replica_inherits_a_key_with_its_owner),
         sandbox_test(a_replica_that_was_cut_off_loses_the_key),
+        sandbox_test(a_replica_that_was_promoted_restarts_as_the_primary),
         sandbox_test(watchlock_takes_a_quorum_without_one_node),
         sandbox_test(a_lua_locks_watchdog_can_be_paused_alone),
         sandbox_test(what_the_engine_cannot_do_is_refused),

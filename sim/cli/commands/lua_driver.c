@@ -16,7 +16,7 @@ struct lua_driver {
     json_t *init;
     struct scenario *scenario;
     void *lock;
-    json_int_t *calls; /* for each thread, the id of its latest */
+    json_int_t *calls; /* for each thread, the id of its call in progress, or 0 */
 };
 
 static json_int_t integer_in(const json_t *object, const char *key)
@@ -67,12 +67,15 @@ static void take_report(struct host *host, const struct report *report)
 {
     static const char *const events[] = {
         [REPORT_RENEWED] = "renewed", [REPORT_VALID] = "valid", [REPORT_LOST] = "lost"};
-    const struct lua_driver *driver = (struct lua_driver *)host;
+    struct lua_driver *driver = (struct lua_driver *)host;
     json_t *message =
         events[report->kind] == NULL
             ? answer_for(driver, report)
             : json_pack("{sssiss}", "event", events[report->kind], "thread", report->thread, "lock",
                         host->scenario->locks[report->lock].name);
+    if (events[report->kind] == NULL) {
+        driver->calls[report->thread] = 0;
+    }
     add_time(message, "valid_until_ms", &driver->host.clock, report->valid_until_us);
     if (report->kind == REPORT_RENEWED) {
         add_time(message, "started_ms", &driver->host.clock, report->started_us);
@@ -119,8 +122,12 @@ static void take_fault(struct lua_driver *driver, const json_t *request)
 {
     int thread = (int)integer_in(request, "thread");
     if (has_text(request, "op", "cancel")) {
-        lua_lock.cancel(driver->lock, thread);
+        /* Its answer may have crossed this request on the way. */
+        if (driver->calls[thread] != 0) {
+            lua_lock.cancel(driver->lock, thread);
+        }
     } else if (has_text(request, "op", "crash")) {
+        driver->calls[thread] = 0;
         lua_lock.worker_died(driver->lock, thread);
     } else if (has_text(request, "op", "clock-jump")) {
         driver->host.clock.wall_offset_us += (int64_t)(number_in(request, "by_ms") * MILLISECOND);
