@@ -6,4 +6,4 @@ clients:
   - {name: a, work: 45s, rounds: 1}
   - {name: b, start: 2s, work: 2s, think: 1s}
 faults:
-  - {do: crash, target: a, part: worker, at: 5s}
+  - {do: crash, target: holder, part: worker, at: 5s}

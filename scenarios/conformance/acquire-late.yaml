@@ -3,6 +3,6 @@ description: >-
 duration: 50s
 clients:
   - {name: a, wait: 0s, work: 2s, rounds: 1}
-  - {name: b, start: 8s, work: 2s, think: 1s}
+  - {name: b, start: 11s, work: 2s, think: 1s}
 faults:
-  - {do: delay, target: a, when: before acquire, by: 5s}
+  - {do: delay, target: a, when: before acquire, by: 8s}

@@ -5,6 +5,6 @@ clients:
   - {name: a, work: 45s, rounds: 1}
   - {name: b, start: 2s, work: 2s, think: 1s}
 faults:
-  - {do: partition, target: a, at: 8s, for: 10s}
+  - {do: partition, target: holder, at: 8s, for: 10s}
 expect:
   limits: {lost-holds: 0}

@@ -5,6 +5,6 @@ clients:
   - {name: a, work: 45s, rounds: 1}
   - {name: b, start: 2s, work: 2s, think: 1s}
 faults:
-  - {do: crash, target: a, at: 5s}
+  - {do: crash, target: holder, at: 5s}
 expect:
   limits: {takeover-max: 30s}

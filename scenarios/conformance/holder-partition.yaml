@@ -6,4 +6,4 @@ clients:
   - {name: a, work: 50s, rounds: 1}
   - {name: b, start: 2s, work: 20s, think: 1s}
 faults:
-  - {do: partition, target: a, at: 5s, for: 40s}
+  - {do: partition, target: holder, at: 5s, for: 40s}

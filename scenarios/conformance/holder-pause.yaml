@@ -6,4 +6,4 @@ clients:
   - {name: a, work: 20s, rounds: 1}
   - {name: b, start: 2s, work: 25s, think: 1s}
 faults:
-  - {do: pause, target: a, at: 5s, for: 35s}
+  - {do: pause, target: holder, at: 5s, for: 35s}

@@ -11,8 +11,8 @@ set -euo pipefail
 build=$(realpath "$1")
 out=$2
 shift 2
-(($# > 0)) || set -- watchlock redisson redisson-fenced spring-registry spring-tutorial redis-py \
-    redsync redis-semaphore
+(($# > 0)) || set -- watchlock redisson spring-registry spring-tutorial redis-py redsync \
+    redis-semaphore
 libraries=("$@")
 hazards=(scenarios/{conformance,conformance-extras,sentinel,cluster}/*.yaml)
 
@@ -21,7 +21,7 @@ figures=(
     'Takeover after the holder is killed|holder-crash|takeover'
     'Belief after the key is evicted|eviction|notice'
     'Wait for a free lock after an empty restart|restart-idle|wait'
-    'Wait for a free lock after the replica dies|replica-down|wait'
+    'Wait for a free lock while the replica is cut off|replica-cut|wait'
 )
 
 hazard_name() {
@@ -33,7 +33,6 @@ run_locksim() {
     shift
     case $library in
     watchlock) lock=(lock.use=watchlock) ;;
-    redisson-fenced) lock=("lock.driver=['$build/drivers/redisson']" lock.options.fenced=true) ;;
     *) lock=("lock.driver=['$build/drivers/$library']") ;;
     esac
     case $library in
@@ -44,7 +43,8 @@ run_locksim() {
 }
 
 # Prints what went wrong in a run: ok for nothing, n/a if the driver can't take the hazard, and ?
-# if there is no telling. What the scenario allows of any lock is left out.
+# if there is no telling. What the scenario allows of any lock is left out. A hazard's steps are 2 s
+# apart, so after a stall of half that it may have missed its mark.
 cell() {
     if grep -qsE 'under "supports"|which the scenario needs|no topology' "$1.log"; then
         echo n/a
@@ -53,7 +53,8 @@ cell() {
     jq --raw-output '.scenarios[0]
         | [.reasons[] | capture("^(?<name>[a-z-]+)(: [0-9,]+ violation| is .* its limit)").name]
             as $findings
-        | if .verdict == "inconclusive" or any(.reasons[]; startswith("a possible")) then "?"
+        | if .uncertainty_ms > 1000 or any(.reasons[]; startswith("a possible")) then "?"
+          elif $findings == [] and .verdict != "pass" then "?"
           elif $findings == [] then "ok"
           else $findings | join(", ") end' "$1/summary.json" 2>/dev/null || echo '?'
 }

@@ -13,6 +13,8 @@ mkdir -p "$out"
 
 live_sample=(scenarios/conformance/{long-work,holder-crash,scripts-flushed,restart-with-data}.yaml
     scenarios/conformance-extras/failover.yaml)
+# These wait for the servers' own elections, which --speed doesn't shorten.
+elections=(scenarios/{sentinel,cluster}/primary-killed.yaml)
 
 # Prints what went wrong, if anything did.
 run() {
@@ -31,12 +33,13 @@ compare() {
 }
 
 row() {
-    jq --raw-output --slurpfile first "$out/1/summary.json" --slurpfile live "$1-live/summary.json" '
+    jq --raw-output --slurpfile first "$out/1/summary.json" \
+        --slurpfile live <(cat "$1"-{live,elections}/summary.json) '
         def tally(test): "\(map(select(test)) | length) of \(length)";
         ($first[0].scenarios | INDEX(.file)) as $first
         | .scenarios
         | [.[0].server, tally(.verdict == "pass"), tally(.digest == $first[.file].digest),
-            ($live[0].scenarios | tally(.verdict == "pass"))]
+            ([$live[].scenarios[]] | tally(.verdict == "pass"))]
         | "| \(join(" | ")) |"' "$1/summary.json"
 }
 
@@ -49,6 +52,7 @@ for server in "$@"; do
     run "$folder" scenarios --redis-server "$server" || status=1
     live=("$folder-live" "${live_sample[@]}" --redis-server "$server" --engine live --jobs 5)
     run "${live[@]}" --speed 10 2>/dev/null || run "${live[@]}" --speed 2 || status=1
+    run "$folder-elections" "${elections[@]}" --redis-server "$server" --jobs 2 || status=1
     compare '.violations | keys' "$out/1" "$folder" || status=1
     # With other jobs, each seed follows another on its server, and must not notice.
     run "$folder-again" scenarios --redis-server "$server" --jobs $(($(nproc) + 1)) || status=1
