@@ -148,7 +148,7 @@ static void set_slot(struct move *move, int node, const char *state, int other_n
 }
 
 /* Straight from server to server: the loop stands still meanwhile, so the proxy could not help. */
-static void migrate_keys(const struct machine *from, const struct machine *to, int slot)
+static bool migrate_keys(const struct machine *from, const struct machine *to, int slot)
 {
     g_autofree char *number = g_strdup_printf("%d", slot);
     g_autofree char *port = g_strdup_printf("%d", to->ports[SERVICE_REDIS]);
@@ -164,18 +164,24 @@ static void migrate_keys(const struct machine *from, const struct machine *to, i
         g_strv_builder_add(builder, text);
     }
     g_auto(GStrv) words = g_strv_builder_end(builder);
-    console_send(from->console, (const char *const *)words, NULL, NULL);
-    console_drain(from->console);
+    g_autoptr(GString) reply = console_ask(from->console, (const char *const *)words);
+    return reply->str[0] == '+';
 }
 
+static bool serves_its_shard(const struct machine *machine)
+{
+    return machine_is_running(machine) &&
+           roles_leader(machine->live->roles, machine->node % CLUSTER_SHARDS) == machine->node;
+}
+
+/* While another fault is in the way, it tries again and again. */
 static void move_keys(struct move *move)
 {
     struct live *live = move->slots->live;
     const struct machine *from = &live->machines[move->from_node];
     const struct machine *to = &live->machines[move->to_node];
-    if (machine_is_running(from) && machine_is_running(to)) {
-        backs_settle(live);
-        migrate_keys(from, to, move->slot);
+    backs_settle(live);
+    if (serves_its_shard(from) && serves_its_shard(to) && migrate_keys(from, to, move->slot)) {
         for (int lock = 0; lock < live->scenario->lock_count; lock++) {
             if (move->slots->of_lock[lock] == move->slot) {
                 roles_place(live->roles, lock, config_shard_of_node(live->scenario, to->node));
