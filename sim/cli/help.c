@@ -8,14 +8,20 @@
 #define EXIT_STATUSES                                                                              \
     "0 as expected, 1 not as expected, 2 bad usage or input, 3 could not run or inconclusive."
 
-#define for_each_listed(command)                                                                   \
-    for (const struct command *const *next = all_commands(), *command; (command = *next); next++)  \
-        if ((command)->rank > 0)
+/* Ranks ascend, so the hidden commands come first. */
+static const struct command *const *listed_commands(void)
+{
+    const struct command *const *command = all_commands();
+    while ((*command)->rank == 0) {
+        command++;
+    }
+    return command;
+}
 
-#define for_each_option(option, options)                                                           \
-    for (const GOptionEntry *option = (const GOptionEntry *)(options)->data; (option)->long_name;  \
-         (option)++)                                                                               \
-        if (!((option)->flags & G_OPTION_FLAG_HIDDEN))
+static const GOptionEntry *first_of(const GArray *options)
+{
+    return (const GOptionEntry *)options->data;
+}
 
 GArray *command_options(const struct command *command)
 {
@@ -46,8 +52,8 @@ static char *spelling_of(const GOptionEntry *option)
 char *help_overview(void)
 {
     GString *text = g_string_new("locksim: " PURPOSE "\n\nUsage: locksim COMMAND [OPTION...]\n\n");
-    for_each_listed(command)
-    {
+    for (const struct command *const *next = listed_commands(); *next != NULL; next++) {
+        const struct command *command = *next;
         g_string_append_printf(text, "  %-11s %s\n", command->name, command->summary);
     }
     g_string_append(text, "\nExample:\n  locksim init\n  locksim run .\n\n"
@@ -64,8 +70,7 @@ char *help_for(const struct command *command)
     g_string_printf(text, "Usage: locksim %s%s\n\n%s\n%s", usage,
                     options->len > 0 ? " [OPTION...]" : "", command->summary,
                     options->len > 0 ? "\nOptions:\n" : "");
-    for_each_option(option, options)
-    {
+    for (const GOptionEntry *option = first_of(options); option->long_name != NULL; option++) {
         g_autofree char *spelling = spelling_of(option);
         g_string_append_printf(text, "  %-24s %s\n", spelling, option->description);
     }
@@ -95,8 +100,7 @@ static void append_man_section(GString *page, const struct command *command)
     g_autoptr(GArray) options = command_options(command);
     append_roff(page, ".SS locksim ", usage);
     append_roff(page, "", command->summary);
-    for_each_option(option, options)
-    {
+    for (const GOptionEntry *option = first_of(options); option->long_name != NULL; option++) {
         g_autofree char *spelling = spelling_of(option);
         append_roff(page, ".TP\n.B ", spelling);
         append_roff(page, "", option->description);
@@ -115,9 +119,8 @@ char *help_man_page(void)
         "Runs scenario files against a private, unmodified redis\\-server, in virtual or real "
         "time.\nEvery run is recorded in an SQLite history and checked for safety and timing.\n"
         ".SH COMMANDS\n");
-    for_each_listed(command)
-    {
-        append_man_section(page, command);
+    for (const struct command *const *next = listed_commands(); *next != NULL; next++) {
+        append_man_section(page, *next);
     }
     g_string_append(page, ".SH EXIT STATUS\n" EXIT_STATUSES "\n"
                           ".SH ENVIRONMENT\n"
@@ -139,8 +142,7 @@ static void append_bash_cases(GString *script, const struct command *command)
 {
     g_autoptr(GArray) options = command_options(command);
     g_autoptr(GString) names = g_string_new("--help");
-    for_each_option(option, options)
-    {
+    for (const GOptionEntry *option = first_of(options); option->long_name != NULL; option++) {
         g_autofree char *choices = choices_of(option);
         g_string_append_printf(names, " --%s", option->long_name);
         if (choices != NULL) {
@@ -157,8 +159,8 @@ static void append_bash(GString *script)
                             "    local typed=${COMP_WORDS[COMP_CWORD]} words=\n"
                             "    case ${COMP_WORDS[1]},${COMP_WORDS[COMP_CWORD-1]},$typed in\n");
     g_autoptr(GString) names = g_string_new("--help --version");
-    for_each_listed(command)
-    {
+    for (const struct command *const *next = listed_commands(); *next != NULL; next++) {
+        const struct command *command = *next;
         append_bash_cases(script, command);
         g_string_append_printf(names, " %s", command->name);
     }
@@ -175,19 +177,18 @@ static void append_zsh(GString *script)
 {
     g_string_append(script,
                     "#compdef locksim\nif (( CURRENT == 2 )); then\n    local -a names=(\n");
-    for_each_listed(command)
-    {
+    for (const struct command *const *next = listed_commands(); *next != NULL; next++) {
+        const struct command *command = *next;
         g_autofree char *summary = g_shell_quote(command->summary);
         g_string_append_printf(script, "        %s:%s\n", command->name, summary);
     }
     g_string_append(script, "    )\n    _describe command names\n    return\nfi\n"
                             "shift words\n(( CURRENT-- ))\ncase $words[1] in\n");
-    for_each_listed(command)
-    {
+    for (const struct command *const *next = listed_commands(); *next != NULL; next++) {
+        const struct command *command = *next;
         g_autoptr(GArray) options = command_options(command);
         g_string_append_printf(script, "%s) _arguments --help", command->name);
-        for_each_option(option, options)
-        {
+        for (const GOptionEntry *option = first_of(options); option->long_name != NULL; option++) {
             g_autofree char *choices = choices_of(option);
             g_autofree char *action = choices ? g_strdup_printf(":value:(%s)", choices)
                                               : g_strdup(option->arg ? ":value:_files" : "");
@@ -203,15 +204,14 @@ static void append_zsh(GString *script)
 
 static void append_fish(GString *script)
 {
-    for_each_listed(command)
-    {
+    for (const struct command *const *next = listed_commands(); *next != NULL; next++) {
+        const struct command *command = *next;
         g_autofree char *summary = g_shell_quote(command->summary);
         g_autoptr(GArray) options = command_options(command);
         g_string_append_printf(script,
                                "complete -c locksim -n __fish_use_subcommand -fa %s -d %s\n",
                                command->name, summary);
-        for_each_option(option, options)
-        {
+        for (const GOptionEntry *option = first_of(options); option->long_name != NULL; option++) {
             g_autofree char *description = g_shell_quote(option->description);
             g_autofree char *choices = choices_of(option);
             g_string_append_printf(

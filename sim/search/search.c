@@ -197,7 +197,6 @@ static bool is_interrupted(struct search *search)
 /* Takes the error, and the runner with it. The lowest seed's is kept, whichever came first. */
 static void take_error(struct search *search, struct seat *seat, GError *error)
 {
-    g_autoptr(GError) owned = error;
     struct task_state *state = &search->states[seat->task];
     struct result *result = &search->results->of[seat->task];
     int64_t seed = seed_in_progress(search, seat);
@@ -211,6 +210,7 @@ static void take_error(struct search *search, struct seat *seat, GError *error)
         state->error_seed = seed;
         state->stopped = true;
     }
+    g_error_free(error);
     seat_vacate(seat);
 }
 
