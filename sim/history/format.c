@@ -94,29 +94,28 @@ static uint64_t digest_words(uint64_t sum, const int64_t *words, size_t count)
     return sum;
 }
 
+struct run_numbers format_run_numbers(int index, const struct run_record *record)
+{
+    return (struct run_numbers){{record->run, index, record->seed, (int64_t)record->digest,
+                                 record->events, record->holds, record->rounds,
+                                 record->simulated_us, record->wall_us, record->uncertainty_us,
+                                 record->doubtful, record->doubted, record->kept, record->failed,
+                                 (int64_t)record->violation_count}};
+}
+
+struct violation_numbers format_violation_numbers(const struct run_record *record, size_t number)
+{
+    const struct violation *found = &record->violations[number];
+    return (struct violation_numbers){{record->run, (int64_t)number, found->property, found->lock,
+                                       found->node, found->start_us, found->end_us, found->client,
+                                       found->thread, found->other_client, found->other_thread}};
+}
+
 uint64_t format_record_checksum(int index, const struct run_record *record)
 {
-    const int64_t head[] = {index,
-                            record->run,
-                            record->seed,
-                            (int64_t)record->digest,
-                            record->events,
-                            record->holds,
-                            record->rounds,
-                            record->simulated_us,
-                            record->wall_us,
-                            record->uncertainty_us,
-                            record->doubtful,
-                            record->doubted,
-                            record->kept,
-                            record->failed};
-    uint64_t sum = digest_words(DIGEST_START, head, G_N_ELEMENTS(head));
+    uint64_t sum = digest_words(DIGEST_START, format_run_numbers(index, record).of, RUN_NUMBERS);
     for (size_t i = 0; i < record->violation_count; i++) {
-        const struct violation *found = &record->violations[i];
-        const int64_t row[] = {found->property, found->lock,         found->node,
-                               found->start_us, found->end_us,       found->client,
-                               found->thread,   found->other_client, found->other_thread};
-        sum = digest_words(sum, row, G_N_ELEMENTS(row));
+        sum = digest_words(sum, format_violation_numbers(record, i).of, VIOLATION_NUMBERS);
     }
     sum = digest_words(sum, record->fired, record->fault_count);
     return digest_bytes(sum, record->timings, record->timings_size);

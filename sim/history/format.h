@@ -25,5 +25,16 @@ char *format_settings(const struct history_entry *entry, int entry_count);
 json_t *format_parse_settings(const char *text, struct history_entry *entry, int *entry_count,
                               GArray *baseline);
 
+/* The numbers that begin a row of `run`, and that make up a row of `violation`. */
+enum { RUN_NUMBERS = 15, VIOLATION_NUMBERS = 11 };
+struct run_numbers {
+    int64_t of[RUN_NUMBERS];
+};
+struct violation_numbers {
+    int64_t of[VIOLATION_NUMBERS];
+};
+struct run_numbers format_run_numbers(int index, const struct run_record *record);
+struct violation_numbers format_violation_numbers(const struct run_record *record, size_t number);
+
 uint64_t format_entry_checksum(int index, const char *source, const char *settings);
 uint64_t format_record_checksum(int index, const struct run_record *record);

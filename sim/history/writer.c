@@ -95,8 +95,8 @@ static bool prepare_all(struct writer *writer)
 {
     writer->put_entry = prepare_insert(writer, "REPLACE INTO scenario", 5);
     writer->put_name = prepare_insert(writer, "INSERT INTO name", 4);
-    writer->put_run = prepare_insert(writer, "INSERT INTO run", 18);
-    writer->put_violation = prepare_insert(writer, "INSERT INTO violation", 11);
+    writer->put_run = prepare_insert(writer, "INSERT INTO run", RUN_NUMBERS + 3);
+    writer->put_violation = prepare_insert(writer, "INSERT INTO violation", VIOLATION_NUMBERS);
     writer->put_chunk =
         prepare_insert(writer, "INSERT INTO chunk", CHUNK_HEAD_COLUMNS + 3 * FIELD_COUNT);
     writer->drop_chunks = prepare(writer, "DELETE FROM chunk WHERE run = ?");
@@ -262,12 +262,8 @@ static void drop_chunks(struct writer *writer, int64_t run)
 static void put_violations(struct writer *writer, const struct run_record *record)
 {
     for (size_t i = 0; i < record->violation_count; i++) {
-        const struct violation *found = &record->violations[i];
-        const int64_t row[] = {record->run,         (int64_t)i,         found->property,
-                               found->lock,         found->node,        found->start_us,
-                               found->end_us,       found->client,      found->thread,
-                               found->other_client, found->other_thread};
-        bind_numbers(writer->put_violation, row, G_N_ELEMENTS(row));
+        bind_numbers(writer->put_violation, format_violation_numbers(record, i).of,
+                     VIOLATION_NUMBERS);
         step(writer, writer->put_violation);
     }
 }
@@ -289,27 +285,12 @@ bool writer_add_run(struct writer *writer, int index, const struct run_record *r
     }
     put_violations(writer, record);
     sqlite3_stmt *put = writer->put_run;
-    const int64_t head[] = {record->run,
-                            index,
-                            record->seed,
-                            (int64_t)record->digest,
-                            record->events,
-                            record->holds,
-                            record->rounds,
-                            record->simulated_us,
-                            record->wall_us,
-                            record->uncertainty_us,
-                            record->doubtful,
-                            record->doubted,
-                            record->kept,
-                            record->failed,
-                            (int64_t)record->violation_count};
-    int next = bind_numbers(put, head, G_N_ELEMENTS(head));
+    int next = bind_numbers(put, format_run_numbers(index, record).of, RUN_NUMBERS);
     sqlite3_bind_text(put, next++, fired_text(record), -1, g_free);
     sqlite3_bind_blob(put, next++, record->timings, (int)record->timings_size, SQLITE_STATIC);
     sqlite3_bind_int64(put, next, (int64_t)format_record_checksum(index, record));
     step(writer, put);
-    writer->waiting_bytes += (int64_t)(sizeof head + record->timings_size);
+    writer->waiting_bytes += (int64_t)(sizeof(struct run_numbers) + record->timings_size);
     if (writer->waiting_bytes > COMMIT_BYTES) {
         commit(writer);
     }

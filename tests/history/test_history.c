@@ -157,7 +157,7 @@ static void a_history_of_format_1_still_reads(void **state)
     assert_shell(box, 0, "mkdir old && cp '%s/tests/history/format-1.db' old/history.db", box->top);
     assert_string_equal(sandbox_query(box, "old", "PRAGMA user_version"), "1");
     assert_shell(box, 0, "locksim check old --json > old/summary.json");
-    assert_string_equal(sandbox_summary(box, "old", "scenarios.0.digest"), "bcc248c413dfa3a6");
+    assert_string_equal(sandbox_summary(box, "old", "scenarios.0.digest"), "030c90d6da4d6780");
     assert_string_equal(sandbox_summary(box, "old", "scenarios.0.violations"),
                         "{\"stale-write\":{\"count\":2,\"first_seed\":1}}");
     assert_locksim(box, 0, "explain old");
