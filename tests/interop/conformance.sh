@@ -5,7 +5,8 @@
 #   tests/interop/conformance.sh BUILD OUT [LIBRARY...]
 #
 # Each run is kept in OUT/LIBRARY/HAZARD. One that is already there and conclusive isn't repeated.
-# AT_ONCE runs go at a time; they mostly sleep.
+# AT_ONCE runs go at a time, since they mostly sleep. They start STAGGER_S seconds apart, since JVMs
+# that start together starve each other.
 set -euo pipefail
 
 build=$(realpath "$1")
@@ -65,6 +66,7 @@ measure() {
     mkdir -p "$out/$library"
     for _ in 1 2 3; do
         [[ $(cell "$run") == '?' ]] || break
+        flock "$turn" sleep "${STAGGER_S:-2}"
         run_locksim "$library" "$file" --out "$run" >"$run.log" 2>&1 || true
     done
     echo "$run: $(cell "$run")" >&2
@@ -95,9 +97,10 @@ heading() {
     echo
 }
 
-export build out
+turn=$(mktemp)
+trap 'rm "$turn"' EXIT
+export build out turn
 export -f hazard_name run_locksim cell measure
-# Hazard by hazard, so that few JVMs start at once.
 for file in "${hazards[@]}"; do
     printf "%s $file\n" "${libraries[@]}"
 done | xargs -L 1 -P "${AT_ONCE:-16}" bash -euc 'measure "$@"' -

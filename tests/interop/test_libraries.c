@@ -72,7 +72,7 @@ static void the_lua_redisson_violates_what_the_real_one_does(void **state)
         box, 0,
         "LOCK=redisson DRIVER='%s/drivers/redisson' AT_ONCE=2 '%s/tests/live/agreement.sh' "
         "locksim " HAZARDS "holder-partition.yaml " HAZARDS "grant-lost.yaml " HAZARDS
-        "renewal-reset.yaml scenarios/conformance-extras/thread-exit.yaml",
+        "renewal-reset.yaml " HAZARDS "holder-crash.yaml",
         build, box->top);
     assert_contains(box->out, "4 agrees");
 }
