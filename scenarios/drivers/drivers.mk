@@ -9,11 +9,17 @@ DRIVERS := redisson redisson-3.43.0 redisson-3.44.0 spring-tutorial spring-regis
 REDISSON_VERSION := $(shell sed -n 's|.*<redisson.version>\(.*\)<.*|\1|p' \
 	$(DRIVER_SOURCE)/java/redisson/pom.xml)
 
-.PHONY: drivers lint-drivers lint-java lint-python lint-go lint-node
+.PHONY: drivers toolchains lint-drivers lint-java lint-python lint-go lint-node
 
-drivers: $(addprefix $(BUILD)/drivers/,$(DRIVERS))
+drivers: toolchains $(addprefix $(BUILD)/drivers/,$(DRIVERS))
 test-interop: drivers
-lint-drivers: lint-java lint-python lint-go lint-node
+lint-drivers: toolchains lint-java lint-python lint-go lint-node
+
+# Names all that is missing at once, before anything is downloaded.
+missing_tools = $(strip $(foreach tool,javac mvn python3 go node npm,\
+	$(if $(shell command -v $(tool)),,$(tool))))
+toolchains:
+	$(if $(missing_tools),$(error The drivers need $(missing_tools); see docs/drivers.md),@:)
 
 # Writes $@ as a script that runs a command.
 launcher = printf '\#!/bin/sh\nexec %s\n' '$(1)' >$@ && chmod +x $@
