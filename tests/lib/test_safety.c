@@ -353,7 +353,7 @@ static void lock_and_close(void *context, const struct wl_hold *hold, const char
 static void a_callback_may_close_its_client_but_not_wait_for_redis(void **state)
 {
     struct rig *rig = *state;
-    struct reaction reaction = {0};
+    struct reaction reaction = {.done = false};
     reaction.client = rig_client(rig, .lease_ms = LONG_MS, .renew_every_ms = 20,
                                  .on_lost = lock_and_close, .context = &reaction);
     g_ptr_array_remove(rig->clients, reaction.client);

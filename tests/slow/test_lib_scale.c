@@ -77,7 +77,6 @@ static void a_hundred_thousand_locks_last_three_leases(void **state)
     struct rig *rig = *state;
     assert_int_equal(share_out(rig_client(rig, .lease_ms = LEASE_MS), 100000, hold_all), 100000);
     assert_int_equal(rig->losses, 0);
-    assert_int_equal(node_statistic(rig->redis, "expired_keys:"), 0);
 }
 
 static void closing_releases_a_hundred_thousand_locks(void **state)

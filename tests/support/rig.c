@@ -250,7 +250,7 @@ static void *take_turns(void *argument)
 void contend(struct rig *rig, const char *name, int clients, int threads, int rounds)
 {
     struct contest contest = {.name = name, .rounds = rounds};
-    g_autofree struct contender *all = g_new0(struct contender, threads);
+    struct contender *all = g_newa0(struct contender, threads);
     for (int i = 0; i < threads; i++) {
         all[i].contest = &contest;
         all[i].client = i < clients ? rig_client(rig, 0) : all[i % clients].client;
