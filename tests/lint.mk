@@ -1,6 +1,6 @@
 # `make lint` checks everything; FILES='...' narrows `make format` and `make tidy`.
 
-sources = $(sort $(shell find lib sim reports tests scenarios -name '$(1)' -not -path '*/node_modules/*'))
+sources = $(sort $(shell find lib sim reports tests scenarios docs -name '$(1)' -not -path '*/node_modules/*'))
 FILES ?= $(call sources,*.[ch])
 TIDY_FLAGS = $(BASE_CFLAGS) $(SIM_CFLAGS) $(LIB_CFLAGS) $(TEST_CFLAGS) $(COMMANDS_FLAG) -Ilib
 

@@ -64,7 +64,7 @@ static void message_free(struct message *message)
 {
     struct link *link = message->request.link;
     g_free(message);
-    link_unref(link); /* NOLINT(clang-analyzer-unix.Malloc): it can't follow reference counts */
+    link_unref(link);
 }
 
 static void post(struct message *message, struct process *process, struct part part,
