@@ -93,9 +93,7 @@ static int by_subject_and_start(gconstpointer left, gconstpointer right)
     return subject != 0 ? subject : by_start(left, right);
 }
 
-/* A stall of the machine is a pause that nobody planned. From this length on it may have timed a
- * command out, let a lease lapse or set off a failover, and what follows from that outlasts it. */
-static int64_t harmless_stall_us(const struct scenario *scenario)
+int64_t harmless_stall_us(const struct scenario *scenario)
 {
     enum topology topology = scenario->redis.topology;
     bool fails_over = topology == TOPOLOGY_SENTINEL || topology == TOPOLOGY_CLUSTER;

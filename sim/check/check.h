@@ -37,3 +37,7 @@ void check_event(struct check *check, const struct event *event);
 /* Complete once EVENT_END has been given. */
 struct findings check_findings(const struct check *check);
 void check_free(struct check *check);
+
+/* A stall of the machine is a pause that nobody planned. From this length on it may have timed a
+ * command out, let a lease lapse or set off a failover, and what follows from that outlasts it. */
+int64_t harmless_stall_us(const struct scenario *scenario);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "reports/text.h"
+#include "sim/check/check.h"
 #include "sim/scenario/duration.h"
 #include "sim/search/result.h"
 
@@ -93,9 +94,23 @@ static void judge_exercise(struct result *result)
     }
 }
 
+/* Such a run may not have gone as its scenario says, so finding nothing in it proves nothing. */
+static bool was_disturbed(const struct result *result)
+{
+    return result->uncertainty_us > harmless_stall_us(result->entry.scenario);
+}
+
 /* Doubt doesn't matter where the answer is known, or where either answer would do. */
 static void judge_doubt(struct result *result)
 {
+    if (was_disturbed(result)) {
+        add_reason(result, REASON_DOUBT, VERDICT_INCONCLUSIVE,
+                   "the machine stalled for %s, and this scenario can absorb %s; use a lower "
+                   "--speed or a quieter machine",
+                   duration_rounded(result->uncertainty_us).text,
+                   duration_rounded(harmless_stall_us(result->entry.scenario)).text);
+        return;
+    }
     property_set open =
         result->doubted & ~result->entry.scenario->expect.tolerates & ~result_violated(result);
     for (int property = 0; property < PROPERTY_COUNT; property++) {
@@ -118,9 +133,14 @@ static struct duration_text figure_text(const struct limit_kind *kind, int64_t f
 }
 
 /* The seeds that are missing could bring a percentile back, but not an extreme or a count. */
-static enum verdict verdict_of_excess(const struct result *result, const struct limit_kind *kind)
+static enum verdict verdict_of_excess(const struct result *result, const struct limit_kind *kind,
+                                      int64_t excess)
 {
-    bool could_recover = kind->source == FIGURE_PERCENTILE && kind->percent % 100 != 0;
+    bool is_time = kind->source == FIGURE_PERCENTILE;
+    if (was_disturbed(result) || (is_time && ABS(excess) <= result->uncertainty_us)) {
+        return VERDICT_INCONCLUSIVE;
+    }
+    bool could_recover = is_time && kind->percent % 100 != 0;
     return could_recover && result->missing_seeds != NULL ? VERDICT_INCONCLUSIVE : VERDICT_FAIL;
 }
 
@@ -142,11 +162,11 @@ static void judge_limit(struct result *result, const struct limit_kind *kind, in
         add_reason(result, REASON_REMARK, VERDICT_PASS,
                    "%s has no samples to compare with the baseline's", kind->name);
     } else if (baseline == NO_VALUE) {
-        add_reason(result, REASON_LIMIT, verdict_of_excess(result, kind),
+        add_reason(result, REASON_LIMIT, verdict_of_excess(result, kind, measured - bound),
                    "%s is %s, %s its limit of %s", kind->name, figure_text(kind, measured).text,
                    side, figure_text(kind, bound).text);
     } else {
-        add_reason(result, REASON_REGRESSION, verdict_of_excess(result, kind),
+        add_reason(result, REASON_REGRESSION, verdict_of_excess(result, kind, measured - bound),
                    "%s regressed from the baseline's %s to %s, %s the tolerated %s", kind->name,
                    figure_text(kind, baseline).text, figure_text(kind, measured).text, side,
                    figure_text(kind, bound).text);
