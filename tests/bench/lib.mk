@@ -15,8 +15,7 @@ bench-lib-hand-over: $(LIB_BENCH_PROGRAMS)
 bench-lib-keep-alive: $(LIB_BENCH_PROGRAMS)
 	@$< keep-alive
 
-$(BUILD)/lib-judge: $(BUILD)/obj/tests/bench/lib/judge.o $(BUILD)/obj/tests/support/fleet.o \
-		$(BUILD)/obj/sim/servers/server.o $(BUILD)/obj/sim/base/error.o
+$(BUILD)/lib-judge: $(BUILD)/obj/tests/bench/lib/judge.o $(BUILD)/obj/support.a $(ARCHIVE)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(SIM_LIBS) -lcmocka
 
 # It links what a user's program would, so that its memory is the library's.

@@ -1,34 +1,27 @@
 /* Real Redisson and watchlock contend for one name, on one server and on a Cluster. Leases are far
  * longer than any wait here, so a waiter that gets the lock was woken by the other library. */
 #include <jansson.h>
-#include <stdio.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
+#include "tests/support/peer.h"
 #include "tests/support/rig.h"
 
 #define LEASE_MS 3600000
 #define WAIT_MS 60000
 
-/* Its driver, which exits when `requests` closes. */
-static struct {
-    GPid pid;
-    FILE *requests;
-    FILE *answers;
-} redisson;
+static struct peer redisson;
 
 static void send_request(json_t *request)
 {
     json_object_set_new(request, "id", json_integer(1));
-    json_dumpf(request, redisson.requests, JSON_COMPACT);
-    fputc('\n', redisson.requests);
-    fflush(redisson.requests);
+    json_dumpf(request, redisson.input, JSON_COMPACT);
+    fputc('\n', redisson.input);
+    fflush(redisson.input);
     json_decref(request);
 }
 
 static bool read_answer(void)
 {
-    json_auto_t *answer = json_loadf(redisson.answers, JSON_DISABLE_EOF_CHECK, NULL);
+    json_auto_t *answer = json_loadf(redisson.output, JSON_DISABLE_EOF_CHECK, NULL);
     assert_non_null(answer);
     assert_null(json_object_get(answer, "unknown"));
     return json_is_true(json_object_get(answer, "ok"));
@@ -36,13 +29,7 @@ static bool read_answer(void)
 
 static void start_redisson(struct fleet *fleet, const char *topology)
 {
-    int input = -1;
-    int output = -1;
-    assert_true(g_spawn_async_with_pipes(NULL, (char *[]){BUILD_FOLDER "/drivers/redisson", NULL},
-                                         NULL, G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, &redisson.pid,
-                                         &input, &output, NULL, NULL));
-    redisson.requests = fdopen(input, "w");
-    redisson.answers = fdopen(output, "r");
+    redisson = peer_start(BUILD_FOLDER "/drivers/redisson");
     send_request(json_pack("{ss s[s] ss si si si s{}}", "op", "init", "redis",
                            fleet_text(fleet, "127.0.0.1:%d", fleet->nodes[0].port), "topology",
                            topology, "lease_ms", LEASE_MS, "renew_every_ms", LEASE_MS / 3,
@@ -52,12 +39,7 @@ static void start_redisson(struct fleet *fleet, const char *topology)
 
 static int stop_all(void **state)
 {
-    if (redisson.pid != 0) {
-        fclose(redisson.requests);
-        fclose(redisson.answers);
-        waitpid(redisson.pid, NULL, 0);
-        redisson.pid = 0;
-    }
+    peer_finish(&redisson);
     return rig_teardown(state);
 }
 

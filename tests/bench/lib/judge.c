@@ -2,10 +2,10 @@
  * take turns in each trial. Every library has its default settings, and the JVM has its own. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <time.h>
 
 #include "tests/support/fleet.h"
+#include "tests/support/peer.h"
 
 #define TRIALS 5
 #define TRIAL_MS 1500
@@ -21,49 +21,35 @@ enum { WATCHLOCK, REDISSON, BARE, PIPELINED, LIBRARIES };
 static const char *const labels[] = {"watchlock", "Redisson", "bare hiredis",
                                      "bare hiredis, pipelined"};
 
-struct contestant {
-    GPid pid;
-    FILE *commands;
-    FILE *answers;
-};
-
-static struct contestant enter(int library, const struct node *node)
+static struct peer enter(int library, const struct node *node)
 {
     static const char *const programs[] = {"lib-contestant watchlock", "redisson-contestant",
                                            "lib-contestant bare", "lib-contestant pipelined"};
-    g_auto(GStrv) words = g_strsplit(
-        fleet_text(node->fleet, BUILD_FOLDER "/%s %d", programs[library], node->port), " ", 0);
-    GPid pid = 0;
-    int input = -1;
-    int output = -1;
-    assert_true(g_spawn_async_with_pipes(NULL, words, NULL, G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL,
-                                         &pid, &input, &output, NULL, NULL));
-    return (struct contestant){pid, fdopen(input, "w"), fdopen(output, "r")};
+    return peer_start(
+        fleet_text(node->fleet, BUILD_FOLDER "/%s %d", programs[library], node->port));
 }
 
-static void dismiss(struct contestant *contestants, int count)
+static void dismiss(struct peer *contestants, int count)
 {
     for (int i = 0; i < count; i++) {
-        fclose(contestants[i].commands);
-        fclose(contestants[i].answers);
-        waitpid(contestants[i].pid, NULL, 0);
+        peer_finish(&contestants[i]);
     }
 }
 
-static void tell(struct contestant *contestant, const char *command, int first, int second)
+static void tell(struct peer *contestant, const char *command, int first, int second)
 {
-    fprintf(contestant->commands, "%s %d %d\n", command, first, second);
-    fflush(contestant->commands);
+    fprintf(contestant->input, "%s %d %d\n", command, first, second);
+    fflush(contestant->input);
 }
 
-static double hear(struct contestant *contestant)
+static double hear(struct peer *contestant)
 {
     char line[32];
-    assert_non_null(fgets(line, sizeof line, contestant->answers));
+    assert_non_null(fgets(line, sizeof line, contestant->output));
     return strtod(line, NULL);
 }
 
-static double measure(struct contestant *contestant, const char *command, int first, int second)
+static double measure(struct peer *contestant, const char *command, int first, int second)
 {
     tell(contestant, command, first, second);
     return hear(contestant);
@@ -95,7 +81,7 @@ static void print_table(const char *title, double trials[][TRIALS], int librarie
 static void judge_cycles(struct fleet *fleet)
 {
     struct node *node = fleet_single(fleet);
-    struct contestant all[LIBRARIES];
+    struct peer all[LIBRARIES];
     for (int i = 0; i < LIBRARIES; i++) {
         all[i] = enter(i, node);
         measure(&all[i], "cycles", 64, i == REDISSON ? 25000 : 500);
@@ -116,13 +102,13 @@ static void judge_cycles(struct fleet *fleet)
 }
 
 /* From just before one process unlocks until the other's lock call has returned. */
-static void hand_over(struct contestant pair[2], double *median_us, double *p99_us)
+static void hand_over(struct peer pair[2], double *median_us, double *p99_us)
 {
     double times_us[HAND_OVERS];
     measure(&pair[0], "lock", 0, 0);
     for (int i = 0; i < HAND_OVERS; i++) {
-        struct contestant *holder = &pair[i % 2];
-        struct contestant *waiter = &pair[1 - i % 2];
+        struct peer *holder = &pair[i % 2];
+        struct peer *waiter = &pair[1 - i % 2];
         tell(waiter, "lock", 0, 0);
         g_usleep(SETTLE_US);
         tell(holder, "unlock", 0, 0);
@@ -137,7 +123,7 @@ static void hand_over(struct contestant pair[2], double *median_us, double *p99_
 static void judge_hand_over(struct fleet *fleet)
 {
     struct node *node = fleet_single(fleet);
-    struct contestant pairs[PIPELINED][2];
+    struct peer pairs[PIPELINED][2];
     double medians_us[PIPELINED][TRIALS];
     double tails_us[PIPELINED][TRIALS];
     for (int i = 0; i < PIPELINED; i++) {
@@ -180,7 +166,7 @@ static double resident_mb(struct fleet *fleet, GPid pid)
 /* The two run side by side, each on a server of its own. Two rounds go by as a warm-up. */
 static void judge_keep_alive(struct fleet *fleet)
 {
-    struct contestant both[2];
+    struct peer both[2];
     double heap_mb[2];
     double used_ms[2][TRIALS];
     double memory_mb[2][TRIALS];
