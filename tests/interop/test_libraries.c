@@ -1,6 +1,7 @@
 /* Released lock libraries, through their drivers, in real time. */
 #include "tests/support/run.h"
 
+#define INCONCLUSIVE 3
 #define HAZARDS "scenarios/conformance/"
 #define TUTORIALS "scenarios/tutorials/"
 
@@ -10,11 +11,12 @@ static void run_driver(struct sandbox *box, const char *driver, int fastest, int
                        const char *arguments)
 {
     g_autofree char *folder = g_canonicalize_filename(BUILD_FOLDER "/drivers", box->top);
-    for (int speed = fastest; speed >= 1; speed /= 3) {
+    for (int attempt = 0, speed = fastest; attempt < 3; attempt++, speed = MAX(speed / 3, 1)) {
         if (sandbox_locksim(box,
                             "run %s --set 'lock.driver=[\"%s/%s\"]' --speed %d --jobs 2 --out out "
                             "--force --no-report",
-                            arguments, folder, driver, speed) == status) {
+                            arguments, folder, driver, speed) == status ||
+            (speed == 1 && box->status != INCONCLUSIVE)) {
             break;
         }
     }

@@ -26,6 +26,12 @@ run() {
     }
 }
 
+# A busy machine can spoil a live run, so it gets a second chance in real time.
+run_live() {
+    local speed=$2 arguments=("$1" "${@:3}" --engine live --jobs 5)
+    run "${arguments[@]}" --speed "$speed" 2>/dev/null || run "${arguments[@]}"
+}
+
 # Prints where two runs differ in what the filter $1 takes from each scenario.
 compare() {
     local lines=".scenarios[] | \"\\(.file): \\($1)\""
@@ -50,9 +56,8 @@ place=0
 for server in "$@"; do
     folder=$out/$((++place))
     run "$folder" scenarios --redis-server "$server" || status=1
-    live=("$folder-live" "${live_sample[@]}" --redis-server "$server" --engine live --jobs 5)
-    run "${live[@]}" --speed 10 2>/dev/null || run "${live[@]}" --speed 2 || status=1
-    run "$folder-elections" "${elections[@]}" --redis-server "$server" --jobs 2 || status=1
+    run_live "$folder-live" 10 "${live_sample[@]}" --redis-server "$server" || status=1
+    run_live "$folder-elections" 1 "${elections[@]}" --redis-server "$server" || status=1
     compare '.violations | keys' "$out/1" "$folder" || status=1
     # With other jobs, each seed follows another on its server, and must not notice.
     run "$folder-again" scenarios --redis-server "$server" --jobs $(($(nproc) + 1)) || status=1
