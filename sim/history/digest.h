@@ -30,7 +30,7 @@ static inline uint64_t digest_event(uint64_t digest, const struct event *event)
     uint64_t rest = digest_word(digest, event->ref);
     rest = digest_pair(rest, event->client, event->thread);
     rest = digest_pair(rest, event->actor, event->lock);
-    rest = digest_pair(rest, event->node, event->kind << 16 | event->detail);
+    rest = digest_pair(rest, event->node, (int32_t)((uint32_t)event->kind << 16 | event->detail));
     return digest_word(digest_word(rest, times), 0);
 }
 
