@@ -68,6 +68,11 @@ struct purpose driver_purpose(struct driver *driver, struct slice command)
         purpose.operation = operation_of(seat);
         purpose.first = purpose.lock >= 0 && begins_operation(seat, name);
         seat->has_sent = true;
+        /* With one worker there is no doubt whose key it will be, so that can end with the worker.
+         */
+        if (driver->group->threads == 1 && purpose.operation == OP_ACQUIRE) {
+            purpose.actor = seat->call.actor;
+        }
     }
     return purpose;
 }

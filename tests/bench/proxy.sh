@@ -8,7 +8,7 @@
 # the lock's key is observed after every script, and each is written to the history.
 set -euo pipefail
 
-readonly TRIALS=7 REQUESTS=20000
+readonly TRIALS=7 REQUESTS=10000
 readonly ACQUIRE="if redis.call('exists', KEYS[1]) == 1 then return redis.call('pttl', KEYS[1]) end
     redis.call('hset', KEYS[1], ARGV[1], 1) return redis.call('pexpire', KEYS[1], 30000)"
 

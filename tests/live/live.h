@@ -36,6 +36,21 @@ static inline void run_until(struct sandbox *box, const char *scenario, const ch
     fail_msg("no event where %s:\n%s%s", condition, box->out, box->err);
 }
 
+/* A verdict needs a run that the machine has left in peace, so one that it hasn't is repeated. */
+static inline bool was_disturbed(const struct sandbox *box)
+{
+    return strstr(box->out, "the machine stalled") != NULL;
+}
+
+static inline void assert_live_run(struct sandbox *box, int status, const char *arguments)
+{
+    int attempts = 0;
+    do {
+        sandbox_locksim(box, "run %s --out out --force --no-report", arguments);
+    } while (was_disturbed(box) && ++attempts < 4);
+    assert_status_at(box, status, __FILE__, __LINE__);
+}
+
 /* The events of the given kinds, such as "'acquire', 'hold'", as "acquire a, hold a". */
 static inline const char *story(struct sandbox *box, const char *kinds)
 {

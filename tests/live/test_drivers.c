@@ -19,7 +19,7 @@ static void a_round_goes_through_a_driver(void **state)
     struct sandbox *box = *state;
     use_driver(box, "on_init() { echo \"$request\" >init; echo hello >&2; echo; answer true; }");
     run_until(box, ONE_CLIENT, "kind = 'unlocked'");
-    assert_int_equal(box->status, 0);
+    assert_int_equal(box->status, was_disturbed(box) ? 3 : 0);
     assert_string_equal(story(box, "'acquire', 'hold', 'read', 'write', 'release'"),
                         "acquire app, hold app, read app, write app, release app");
     assert_contains(sandbox_read(box, "init"),

@@ -139,6 +139,20 @@ static void watchlock_takes_a_quorum_without_one_node(void **state)
                         "redis-1\nredis-3");
 }
 
+static void the_key_of_a_drivers_only_worker_is_no_orphan_after_its_death(void **state)
+{
+    use_driver(*state, "on_init() { answer true '\"supports\":[\"crash-worker\"]'; }\n"
+                       "on_crash() { answer true; }");
+    run_until(*state,
+              TEST_DRIVER QUICK_HOLDER
+              "expect: {grace: 200ms}\n"
+              "faults: [{do: crash, part: worker, target: a, when: before write}]\n",
+              "kind = 'end' AND t_us > 600000 + (SELECT t_us FROM events WHERE kind = 'fault')");
+    assert_int_equal(
+        sandbox_number(*state, "out", "SELECT thread FROM events WHERE kind = 'acquire'"), 1);
+    assert_int_equal(sandbox_number(*state, "out", "SELECT count(*) FROM violations"), 0);
+}
+
 static void a_lua_locks_watchdog_can_be_paused_alone(void **state)
 {
     run_until(*state,
@@ -182,6 +196,7 @@ int main(void)
         sandbox_test(a_replica_that_was_cut_off_loses_the_key),
         sandbox_test(a_replica_that_was_promoted_restarts_as_the_primary),
         sandbox_test(watchlock_takes_a_quorum_without_one_node),
+        sandbox_test(the_key_of_a_drivers_only_worker_is_no_orphan_after_its_death),
         sandbox_test(a_lua_locks_watchdog_can_be_paused_alone),
         sandbox_test(what_the_engine_cannot_do_is_refused),
     };

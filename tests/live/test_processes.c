@@ -76,7 +76,7 @@ static void assert_a_stall_is_no_violation(struct sandbox *box, const char *vict
               "clients: [{name: app, work: 100ms, rounds: 1}]\n",
               "kind = 'unlocked'");
     assert_int_equal(box->status, 3);
-    assert_said(box, "uncertainty");
+    assert_said(box, "the machine stalled");
     assert_int_equal(sandbox_number(box, "out", "SELECT count(*) FROM violations"), 0);
 }
 
@@ -95,6 +95,18 @@ static void a_stall_of_a_driver_is_no_violation(void **state)
     assert_a_stall_is_no_violation(*state, "$$");
 }
 
+static void a_run_that_a_stall_has_spoilt_is_no_pass(void **state)
+{
+    struct sandbox *box = *state;
+    use_driver(box, "on_release() { kill -STOP $PPID; sleep 0.2; kill -CONT $PPID; answer true; }");
+    run_until(box,
+              "lock: {driver: [bash, driver.sh], timeout: 100ms}\n"
+              "clients: [{name: app, work: 1ms, rounds: 1}]\n",
+              "kind = 'unlocked'");
+    assert_int_equal(box->status, 3);
+    assert_said(box, "the machine stalled");
+}
+
 int main(void)
 {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -104,6 +116,7 @@ int main(void)
         sandbox_test(a_stall_of_locksim_is_no_violation),
         sandbox_test(a_stall_of_the_server_is_no_violation),
         sandbox_test(a_stall_of_a_driver_is_no_violation),
+        sandbox_test(a_run_that_a_stall_has_spoilt_is_no_pass),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

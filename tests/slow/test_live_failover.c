@@ -1,5 +1,5 @@
 /* watchlock through the failovers of a real Sentinel and a real Cluster. */
-#include "tests/support/run.h"
+#include "tests/live/live.h"
 
 /* The scenarios with an event for which the condition holds, in order. */
 static const char *scenarios_with(struct sandbox *box, const char *condition)
@@ -14,8 +14,7 @@ static const char *scenarios_with(struct sandbox *box, const char *condition)
 static void a_holder_keeps_its_lock_or_is_told_in_time(void **state)
 {
     struct sandbox *box = *state;
-    assert_locksim(box, 0,
-                   "run scenarios/sentinel scenarios/cluster --jobs 9 --out out --no-report");
+    assert_live_run(box, 0, "scenarios/sentinel scenarios/cluster --jobs 9");
     assert_string_equal(
         scenarios_with(box, "kind = 'renew' AND client = 'first' AND node != 'redis-1'"),
         "cluster-primary-killed cluster-primary-paused cluster-slot-moved sentinel-primary-killed "
@@ -31,9 +30,9 @@ static void a_holder_keeps_its_lock_or_is_told_in_time(void **state)
 static void a_plain_lock_is_deceived_by_a_deposed_primary(void **state)
 {
     struct sandbox *box = *state;
-    assert_locksim(box, 1,
-                   "run scenarios/sentinel/cut-off-with-holder.yaml --set lock.use=set-nx --set "
-                   "duration=18s --set clients.1.work=5s --out out --no-report");
+    assert_live_run(box, 1,
+                    "scenarios/sentinel/cut-off-with-holder.yaml --set lock.use=set-nx --set "
+                    "duration=18s --set clients.1.work=5s");
     assert_string_equal(sandbox_summary(box, "out", "scenarios.0.violations.overlap.count"), "1");
 }
 

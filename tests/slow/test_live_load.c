@@ -1,7 +1,7 @@
 /* The live engine with many clients, and on a machine that has better things to do. */
 #include <stdatomic.h>
 
-#include "tests/support/run.h"
+#include "tests/live/live.h"
 
 enum { SPINNERS_PER_CORE = 2 };
 
@@ -12,7 +12,7 @@ static void two_hundred_processes_share_locks(void **state)
         box, "s.yaml",
         "duration: 8s\nengine: live\nlock: {lease: 6s, timeout: 3s}\n"
         "clients: [{name: app, count: 200, locks: 50, work: 20ms..100ms, think: 200ms}]\n");
-    assert_locksim(box, 0, "run s.yaml --out out --no-report");
+    assert_live_run(box, 0, "s.yaml");
     assert_int_equal(sandbox_number(box, "out", "SELECT count(DISTINCT client) FROM holds"), 200);
 }
 
