@@ -104,7 +104,7 @@ static bool put(struct walk *walk, struct tree **place, char **steps)
         *place = tree_is_null(walk->value) ? NULL : walk->value;
         return true;
     }
-    if (tree_is_null(*place)) {
+    if (*place == NULL || tree_is_null(*place)) {
         enum tree_kind kind = g_ascii_isdigit(steps[0][0]) ? TREE_LIST : TREE_MAP;
         *place = document_add(walk->document, kind, 0, walk->value->override);
     }

@@ -16,8 +16,10 @@ static bool expect_entries(struct reader *reader, struct tree *map, const char *
                            const char *(*word)(int))
 {
     g_autofree const char **names = key_words(word);
-    bool fine =
-        map == NULL || (expect_map(reader, map, map->key) && expect_keys(reader, map, noun, names));
+    if (map == NULL) {
+        return true;
+    }
+    bool fine = expect_map(reader, map, map->key) && expect_keys(reader, map, noun, names);
     for (guint i = 0; fine && i < tree_size(map); i++) {
         fine = expect_scalar(reader, tree_at(map, i));
     }
