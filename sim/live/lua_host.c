@@ -80,6 +80,9 @@ static void alarm_set(struct alarm *handle, int64_t at_us)
 {
     struct real_alarm *alarm = (struct real_alarm *)handle;
     alarm->at_us = at_us;
+    /* Past times keep their order. So after a pause a reply that has come, which is due at 0, goes
+     * before the timeout that fell due meanwhile. */
+    alarm->host->schedule.now_us = 0;
     timer_set(&alarm->host->schedule, &alarm->timer,
               clock_reaches_us(&alarm->host->clock, MAX(at_us, 0)));
 }
@@ -243,8 +246,6 @@ void lua_host_clear(struct lua_host *host)
     g_free(host->paused);
 }
 
-/* The schedule's own time moves only as timers fire. So what has come on a socket, and is served
- * "now", goes before a timeout that fell due while the process was stopped. */
 void lua_host_turn(struct lua_host *host)
 {
     loop_wait(&host->loop, schedule_next_us(&host->schedule));

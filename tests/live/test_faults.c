@@ -163,6 +163,15 @@ static void a_lua_locks_watchdog_can_be_paused_alone(void **state)
     assert_string_equal(story(*state, "'renew', 'write'"), "write a");
 }
 
+static void a_paused_lua_worker_finds_its_reply_before_its_timeout(void **state)
+{
+    run_until(*state,
+              "lock: {use: set-nx, timeout: 100ms, renew-every: never}\n"
+              "clients: [{name: a, work: 0s, wait: 0s, rounds: 1}]\n"
+              "faults: [{do: pause, part: worker, target: a, when: after acquire, for: 200ms}]\n",
+              "kind = 'hold'");
+}
+
 static void what_the_engine_cannot_do_is_refused(void **state)
 {
     static const char *const cases[][2] = {
@@ -198,6 +207,7 @@ int main(void)
         sandbox_test(watchlock_takes_a_quorum_without_one_node),
         sandbox_test(the_key_of_a_drivers_only_worker_is_no_orphan_after_its_death),
         sandbox_test(a_lua_locks_watchdog_can_be_paused_alone),
+        sandbox_test(a_paused_lua_worker_finds_its_reply_before_its_timeout),
         sandbox_test(what_the_engine_cannot_do_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
