@@ -7,4 +7,4 @@ clients:
 faults:
   - {do: delay, target: first, when: before renew, by: 20s}
 expect:
-  limits: {min-lease-left: 16s}
+  limits: {wait-max: 14100ms}
