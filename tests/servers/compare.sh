@@ -39,18 +39,14 @@ compare() {
 }
 
 row() {
-    jq --raw-output --slurpfile first "$out/1/summary.json" \
-        --slurpfile live <(cat "$1"-{live,elections}/summary.json) '
-        def tally(test): "\(map(select(test)) | length) of \(length)";
-        ($first[0].scenarios | INDEX(.file)) as $first
-        | .scenarios
-        | [.[0].server, tally(.verdict == "pass"), tally(.digest == $first[.file].digest),
-            ([$live[].scenarios[]] | tally(.verdict == "pass"))]
-        | "| \(join(" | ")) |"' "$1/summary.json"
+    jq --raw-output --slurp '
+        def tally: [.[].scenarios[].verdict] | "\(map(select(. == "pass")) | length) of \(length)";
+        "| \(.[0].scenarios[0].server) | \(.[:1] | tally) | \(.[1:] | tally) |"' \
+        "$1"{,-live,-elections}/summary.json
 }
 
-echo '| Server | As expected, virtual | Same events as the first | As expected, live |'
-echo '|---|---|---|---|'
+echo '| Server | As expected, virtual | As expected, live |'
+echo '|---|---|---|'
 status=0
 place=0
 for server in "$@"; do
