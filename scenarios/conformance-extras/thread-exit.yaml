@@ -7,5 +7,3 @@ clients:
   - {name: b, start: 2s, work: 2s, think: 1s}
 faults:
   - {do: crash, target: holder, part: worker, at: 5s}
-expect:
-  tolerates: [orphan] # a driver's key belongs to its process, which lives on
