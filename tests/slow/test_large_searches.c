@@ -26,7 +26,7 @@ static void memory_does_not_grow_with_the_seeds(void **state)
 static void a_passing_seed_too_long_to_hold_back_is_dropped_again(void **state)
 {
     struct sandbox *box = *state;
-    sandbox_write(box, "s.yaml", "duration: 90s\n" BUSY);
+    sandbox_write(box, "s.yaml", "duration: 150s\n" BUSY);
     assert_locksim(box, 0, "run s.yaml --keep failing --no-report --out out");
     assert_true(sandbox_number(box, "out", "PRAGMA freelist_count") > 1000);
     assert_int_equal(sandbox_number(box, "out", "SELECT count(*) FROM events"), 0);
