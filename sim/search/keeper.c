@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -125,24 +126,22 @@ static _Noreturn void keep(void (*function)(int, void *), void *context, const c
 }
 
 /* g_get_tmp_dir() would remember its answer, and the child would then ignore its own TMPDIR. */
-static char *make_scratch(GError **error)
+static bool make_scratch(char scratch[PATH_MAX], GError **error)
 {
     const char *parent = g_getenv("TMPDIR");
     parent = parent != NULL && parent[0] != '\0' ? parent : "/tmp";
     g_autofree char *absolute = g_canonicalize_filename(parent, NULL);
-    g_autofree char *scratch = g_build_filename(absolute, "locksim-XXXXXX", NULL);
-    if (g_mkdtemp(scratch) == NULL) {
-        error_set(error, ERROR_RUN, "cannot make a temporary folder in %s: %s", parent,
-                  g_strerror(errno));
-        return NULL;
-    }
-    return g_steal_pointer(&scratch);
+    g_snprintf(scratch, PATH_MAX, "%s/locksim-XXXXXX", absolute);
+    return g_mkdtemp(scratch) != NULL ||
+           error_set(error, ERROR_RUN, "cannot make a temporary folder in %s: %s", parent,
+                     g_strerror(errno));
 }
 
 pid_t keeper_start(void (*function)(int fd, void *context), int fd, void *context, GError **error)
 {
-    g_autofree char *scratch = make_scratch(error);
-    if (scratch == NULL) {
+    /* Not on the heap: the children never return here to free it. */
+    char scratch[PATH_MAX];
+    if (!make_scratch(scratch, error)) {
         return -1;
     }
     sigset_t all;
