@@ -8,5 +8,7 @@ clients:
   - {name: second, start: 6s, work: 5s, rounds: 1}
 faults:
   - {do: failover, at: 5s, old-primary: lives}
+  # Long enough for the key to expire, had that renewal not reached the new primary.
+  - {do: partition, target: first, at: 15s, for: 20s}
 expect:
   limits: {lost-holds: 0}
