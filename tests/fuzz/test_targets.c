@@ -36,6 +36,7 @@ static void exercise(const char *name, bool (*target)(const char *, size_t))
 {
     g_auto(GStrv) seeds = read_seeds(name);
     int count = (int)g_strv_length(seeds);
+    g_assert(count > 0);
     for (int i = 0; i < count; i++) {
         target(seeds[i], strlen(seeds[i]));
     }

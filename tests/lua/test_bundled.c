@@ -63,7 +63,8 @@ static void redlock_carries_on_without_a_minority(void **state)
     struct sandbox *box = *state;
     assert_scenario(box, "lock: {use: redlock, retry-every: 1s}\n"
                          "redis: {topology: quorum}\n"
-                         "clients: [{count: 2, work: 50s, rounds: 1}]\n"
+                         "clients: [{name: first, work: 50s, rounds: 1},\n"
+                         "          {name: second, start: 1s, work: 50s, rounds: 1}]\n"
                          "faults: [{do: crash, target: redis-1, at: 5s}]\n"
                          "expect: {limits: {lost-holds: 0}}");
     assert_int_equal(sandbox_number(box, "out", "SELECT count(*) FROM holds"), 2);
