@@ -137,7 +137,7 @@ bool resp_integer(struct slice message, int64_t *value)
 }
 
 /* printf would take a tenth of a busy run's time. */
-static void append_header(GString *out, char type, size_t length)
+void resp_append_number(GString *out, char type, size_t length)
 {
     char text[24];
     char *start = text + sizeof text;
@@ -153,14 +153,14 @@ static void append_header(GString *out, char type, size_t length)
 
 static void append_word(GString *out, struct slice word)
 {
-    append_header(out, '$', word.size);
+    resp_append_number(out, '$', word.size);
     g_string_append_len(out, word.bytes, (gssize)word.size);
     g_string_append_len(out, "\r\n", 2);
 }
 
 void resp_append(GString *out, const struct slice *words, size_t count)
 {
-    append_header(out, '*', count);
+    resp_append_number(out, '*', count);
     for (size_t i = 0; i < count; i++) {
         append_word(out, words[i]);
     }
@@ -168,7 +168,7 @@ void resp_append(GString *out, const struct slice *words, size_t count)
 
 void resp_append_words(GString *out, const char *const *words)
 {
-    append_header(out, '*', g_strv_length((char **)words));
+    resp_append_number(out, '*', g_strv_length((char **)words));
     for (; *words != NULL; words++) {
         append_word(out, slice_of(*words));
     }

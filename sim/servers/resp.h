@@ -23,6 +23,8 @@ bool resp_next(struct slice *rest, struct slice *item);
 /* The value of a whole integer reply. */
 bool resp_integer(struct slice message, int64_t *value);
 
+/* Appends a line such as ":3" or "*2". */
+void resp_append_number(GString *out, char type, size_t length);
 /* Appends a command of `count` words, or of the words before a NULL. */
 void resp_append(GString *out, const struct slice *words, size_t count);
 void resp_append_words(GString *out, const char *const *words);

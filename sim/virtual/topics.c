@@ -211,7 +211,7 @@ static void confirm(GString *out, const char *command, struct slice name, guint 
     size_t start = out->len;
     resp_append(out, (struct slice[]){slice_of(command), name}, 2);
     out->str[start + 1] = '3';
-    g_string_append_printf(out, ":%u\r\n", count);
+    resp_append_number(out, ':', count);
 }
 
 static void leave_all(struct topics *topics, GPtrArray *memberships, const struct kind *kind,
