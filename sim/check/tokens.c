@@ -26,6 +26,7 @@ struct resource {
 
 struct tokens {
     int64_t count;
+    int64_t promoted; /* the count at the last failover */
     struct resource *resources;
     struct grant grants[]; /* for each worker */
 };
@@ -103,6 +104,23 @@ static void see_acquire(const struct inquiry *inquiry, const struct event *event
     }
 }
 
+/* A deposed primary's grants aren't observed, so one may have replaced a grant from before. */
+static void see_command(const struct inquiry *inquiry, const struct event *event,
+                        struct resource *resource)
+{
+    struct tokens *tokens = inquiry->state;
+    for (GList *entry = resource->grants.head; entry != NULL && event->detail == OP_ACQUIRE;) {
+        struct grant *grant = entry->data;
+        entry = entry->next;
+        struct party party = inquiry->facts->workers[grant - tokens->grants].party;
+        if (grant->last <= tokens->promoted && event->since_us > grant->sent_us &&
+            same_party(party, facts_party(inquiry->facts, event))) {
+            forget(resource, grant);
+            grant->ceiling = no_ceiling;
+        }
+    }
+}
+
 static void see_hold(const struct inquiry *inquiry, const struct event *event,
                      struct resource *resource, const struct grant *grant)
 {
@@ -129,9 +147,13 @@ static void see(const struct inquiry *inquiry, const struct event *event)
 {
     const struct facts *facts = inquiry->facts;
     struct tokens *tokens = inquiry->state;
+    if (event->kind == EVENT_PROMOTE) {
+        tokens->promoted = tokens->count;
+        return;
+    }
     struct resource *resource = &tokens->resources[facts->scenario->locks[event->lock].resource];
-    if (event->kind == EVENT_ACQUIRE) {
-        see_acquire(inquiry, event, resource);
+    if (event->kind == EVENT_ACQUIRE || event->kind == EVENT_COMMAND) {
+        (event->kind == EVENT_ACQUIRE ? see_acquire : see_command)(inquiry, event, resource);
         return;
     }
     const struct worker_facts *worker = facts_worker(facts, event);
@@ -145,5 +167,7 @@ static void see(const struct inquiry *inquiry, const struct event *event)
     }
 }
 
-const struct checker token_order_checker = {
-    .start = start, .kinds = KIND(ACQUIRE) | KIND(WAIT) | KIND(HOLD) | KIND(GIVE_UP), .see = see};
+const struct checker token_order_checker = {.start = start,
+                                            .kinds = KIND(ACQUIRE) | KIND(COMMAND) | KIND(PROMOTE) |
+                                                     KIND(WAIT) | KIND(HOLD) | KIND(GIVE_UP),
+                                            .see = see};

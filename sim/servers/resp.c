@@ -174,6 +174,37 @@ void resp_append_words(GString *out, const char *const *words)
     }
 }
 
+void resp_downgrade(GString *out, struct slice message)
+{
+    for (struct token token; read_token(message.bytes, message.size, &token) > 0;) {
+        size_t format = MIN(token.content.size, strlen("txt:"));
+        switch (message.bytes[0]) {
+        case '_':
+            g_string_append(out, "$-1\r\n");
+            break;
+        case '#':
+            resp_append_number(out, ':', slice_is(token.content, "t"));
+            break;
+        case ',':
+        case '(':
+            append_word(out, token.content);
+            break;
+        case '=':
+            append_word(out,
+                        (struct slice){token.content.bytes + format, token.content.size - format});
+            break;
+        case '%':
+        case '~':
+        case '>':
+            resp_append_number(out, '*', (size_t)token.children);
+            break;
+        default:
+            g_string_append_len(out, message.bytes, (gssize)token.size);
+        }
+        message = (struct slice){message.bytes + token.size, message.size - token.size};
+    }
+}
+
 guint slice_hash(gconstpointer slice)
 {
     const struct slice *text = slice;

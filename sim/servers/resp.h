@@ -29,6 +29,10 @@ void resp_append_number(GString *out, char type, size_t length);
 void resp_append(GString *out, const struct slice *words, size_t count);
 void resp_append_words(GString *out, const char *const *words);
 
+/* Appends a whole message as Redis would have sent it in RESP2, given that its shape is the same.
+ */
+void resp_downgrade(GString *out, struct slice message);
+
 /* Inline, so that the length of a literal costs nothing. */
 static inline struct slice slice_of(const char *text)
 {

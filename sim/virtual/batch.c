@@ -5,14 +5,11 @@
 /* Redis counts in milliseconds, so no key that a step has set can expire before it settles. */
 #define SETTLE_WITHIN_US (MILLISECOND - 1)
 
-static const char marker_command[] = "*3\r\n$7\r\nPUBLISH\r\n$1\r\n" TAP_MARKER "\r\n$0\r\n\r\n";
-
 struct queued {
     struct step step;
     int64_t t_us;
     uint64_t ticket;
     int64_t clock_us;
-    bool sets_clock;
     guint first_lock;
     guint lock_count;
 };
@@ -47,7 +44,7 @@ static void queue_pttl(struct virtual_node *node, struct connection *connection,
     g_string_append_len(connection->out, (*command)->str, (gssize)(*command)->len);
 }
 
-static struct probe read_probe(struct virtual_node *node, struct connection *connection,
+static struct probe probe_from(struct virtual_node *node, struct slice reply,
                                const struct queued *queued, int lock)
 {
     struct probe probe = {.node = node->index,
@@ -57,7 +54,6 @@ static struct probe read_probe(struct virtual_node *node, struct connection *con
                           .t_us = queued->t_us,
                           .ticket = queued->ticket,
                           .clock_ms = queued->clock_us / MILLISECOND};
-    struct slice reply = connection_read(connection);
     if (!resp_integer(reply, &probe.pttl_ms)) {
         error_set(&node->instance->peer.error, ERROR_RUN, "Redis answered PTTL with '%.*s'",
                   (int)MIN(reply.size, 200), reply.bytes);
@@ -128,21 +124,18 @@ static void hear_notice(struct virtual_node *node, const struct queued *queued, 
     observer_notice(observer, node->index, lock, what);
 }
 
-/* Up to the step's marker or, for a step alone, the answer to a PING sent after its reply. */
-static void hear_tap(struct virtual_node *node, const struct queued *queued, GArray **surprises)
+/* The next reply, once the pushed messages before it have been heard as this step's. */
+static struct slice read_reply(struct virtual_node *node, struct connection *connection,
+                               const struct queued *queued, GArray **surprises)
 {
-    struct connection *tap = node->instance->tap;
-    if (node->batch.alone) {
-        resp_append_words(tap->out, (const char *[]){"PING", NULL});
-    }
     for (;;) {
-        struct slice message = connection_read(tap);
+        struct slice message = connection_read(connection);
         struct slice rest = message;
         struct slice kind;
         struct slice topic;
-        if (!resp_next(&rest, &kind) || !resp_next(&rest, &topic) || slice_is(kind, "pong") ||
-            slice_is(topic, TAP_MARKER)) {
-            return;
+        if (!slice_starts_with(message, ">") || !resp_next(&rest, &kind) ||
+            !resp_next(&rest, &topic)) {
+            return message;
         }
         if (slice_is(topic, TAP_PATTERN)) {
             hear_notice(node, queued, rest, surprises);
@@ -150,6 +143,11 @@ static void hear_tap(struct virtual_node *node, const struct queued *queued, GAr
             topics_deliver(node->topics, message, queued->t_us);
         }
     }
+}
+
+static void queue_ping(struct virtual_node *node)
+{
+    g_string_append(node->instance->tap->out, "*1\r\n$4\r\nPING\r\n");
 }
 
 static bool reaches_redis(const struct step *step, guint lock_count)
@@ -177,23 +175,25 @@ static void settle_step(struct virtual_node *node, const struct queued *queued, 
         answer(node, queued, reply, false);
         return;
     }
-    if (queued->sets_clock) {
-        connection_read(connection);
+    if (node->batch.unread) {
+        node->batch.unread = false;
+        read_reply(node, connection, queued, surprises);
     }
     if (queued->step.command.size > 0) {
-        reply = connection_read(connection);
-        g_string_append_len(g_string_truncate(node->run->reply, 0), reply.bytes,
-                            (gssize)reply.size);
-        reply.bytes = node->run->reply->str;
+        GString *kept = g_string_truncate(node->run->reply, 0);
+        resp_downgrade(kept, read_reply(node, connection, queued, surprises));
+        reply = (struct slice){kept->str, kept->len};
     }
     struct probe *seen = node->run->probes;
     for (guint i = 0; i < queued->lock_count; i++) {
-        seen[i] = read_probe(node, connection, queued, lock_at(&node->batch, queued, i));
+        seen[i] = probe_from(node, read_reply(node, connection, queued, surprises), queued,
+                             lock_at(&node->batch, queued, i));
     }
-    if (!node->batch.alone) {
-        connection_read(connection);
+    /* Redis doesn't order commands across sockets, so this one is sent only now. */
+    if (connection != node->instance->tap) {
+        queue_ping(node);
     }
-    hear_tap(node, queued, surprises);
+    read_reply(node, node->instance->tap, queued, surprises);
     bool ran = !slice_starts_with(reply, "-NOSCRIPT");
     bool granted = false;
     for (guint i = 0; i < queued->lock_count; i++) {
@@ -207,13 +207,16 @@ static struct probe probe_now(struct virtual_node *node, struct queued *queued, 
 {
     queued->clock_us = node->instance->clock_us;
     queue_pttl(node, node->instance->admin, lock);
-    return read_probe(node, node->instance->admin, queued, lock);
+    return probe_from(node, connection_read(node->instance->admin), queued, lock);
 }
 
 static void settle(struct virtual_node *node)
 {
     struct batch *batch = &node->batch;
     g_autoptr(GArray) surprises = NULL;
+    if (batch->unread && batch->connection == node->instance->tap) {
+        queue_ping(node);
+    }
     for (guint i = 0; i < batch->steps->len; i++) {
         settle_step(node, &g_array_index(batch->steps, struct queued, i), &surprises);
     }
@@ -248,17 +251,15 @@ static void queue_commands(struct virtual_node *node, struct queued *queued)
     struct batch *batch = &node->batch;
     GString *out = batch->connection->out;
     queued->clock_us = node_clock_us(node);
-    queued->sets_clock = instance_queue_clock(node->instance, batch->connection, queued->clock_us);
+    batch->unread = true;
+    instance_queue_clock(node->instance, batch->connection, queued->clock_us);
     g_string_append_len(out, queued->step.command.bytes, (gssize)queued->step.command.size);
     for (guint i = 0; i < queued->lock_count; i++) {
         queue_pttl(node, batch->connection, lock_at(batch, queued, i));
     }
-    if (!batch->alone) {
-        g_string_append_len(out, marker_command, sizeof marker_command - 1);
-    }
 }
 
-/* A marker would be replicated, and a blocked client may wake at any step. */
+/* Any step may feed the replication stream, or wake a blocked client. */
 static bool needs_close_watching(const struct virtual_node *node)
 {
     return node->run->scenario->redis.topology == TOPOLOGY_REPLICATED || node->blocked.length > 0 ||
@@ -273,8 +274,10 @@ static void add(struct virtual_node *node, const struct step *step, const int *l
     if (alone) {
         batches_settle(run);
     }
-    batch->alone = alone;
-    batch->connection = step->connection != NULL ? step->connection : node->instance->shared;
+    /* What a step alone sets off on other connections is written before its second round trip. */
+    batch->connection = step->connection != NULL ? step->connection
+                        : alone                  ? node->instance->shared
+                                                 : node->instance->tap;
     struct queued queued = {.step = *step,
                             .t_us = run->schedule->now_us,
                             .ticket = journal_ticket(world_journal(run->world)),

@@ -89,12 +89,9 @@ struct connection *instance_connect_admin(struct instance *instance)
     return connection;
 }
 
-bool instance_queue_clock(struct instance *instance, struct connection *connection,
+void instance_queue_clock(struct instance *instance, struct connection *connection,
                           int64_t clock_us)
 {
-    if (clock_us == instance->clock_us) {
-        return false;
-    }
     instance->clock_us = clock_us;
     /* Redis truncates to microseconds, hence the half at the end. */
     char command[] = "*3\r\n$5\r\nDEBUG\r\n$5\r\nSLEEP\r\n$18\r\n0000000000.0000005\r\n";
@@ -105,14 +102,12 @@ bool instance_queue_clock(struct instance *instance, struct connection *connecti
         }
     }
     g_string_append_len(connection->out, command, sizeof command - 1);
-    return true;
 }
 
 static void set_clock(struct instance *instance, int64_t clock_us)
 {
-    if (instance_queue_clock(instance, instance->admin, clock_us)) {
-        connection_read(instance->admin);
-    }
+    instance_queue_clock(instance, instance->admin, clock_us);
+    connection_read(instance->admin);
 }
 
 /* Redis reads every ready socket in one turn of its loop, and writes before the next. */
@@ -145,13 +140,12 @@ static void start(struct instance *instance, int64_t clock_us)
     instance->admin = instance_connect_admin(instance);
     connection_call(instance->admin, "DEBUG", "SET-ACTIVE-EXPIRE", "0");
     connection_call(instance->shared, "PING");
-    connection_call(instance->tap, "PING");
+    connection_call(instance->tap, "HELLO", "3");
 }
 
 static void start_listening(struct instance *instance)
 {
     connection_call(instance->tap, "PSUBSCRIBE", TAP_PATTERN);
-    connection_call(instance->tap, "SUBSCRIBE", TAP_MARKER);
 }
 
 void instance_restart(struct instance *instance, int64_t clock_us)

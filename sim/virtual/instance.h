@@ -5,14 +5,15 @@
 #include "sim/servers/settings.h"
 #include "sim/virtual/connection.h"
 
-/* The tap's subscriptions. No lock would write the pattern this way, so it stays the tap's own. */
+/* No lock would write the pattern this way, so the subscription stays the tap's own. */
 #define TAP_PATTERN "__keyspace@0_?:*"
-#define TAP_MARKER "\001"
 
 struct instance {
     struct peer peer;
-    struct connection *shared; /* a confined user's, for most of the clients' commands */
-    struct connection *tap;    /* hears notifications, markers and published messages */
+    /* Both are a confined user's. The tap speaks RESP3, so it can run commands and hear, in the
+     * same stream, the notifications and published messages that they cause. */
+    struct connection *tap;
+    struct connection *shared;
     struct connection *admin;
     int64_t clock_us; /* as last set, since 1970 */
     int number;
@@ -34,8 +35,8 @@ bool instance_runs(const struct instance *instance);
 
 /* A connection that may do anything. */
 struct connection *instance_connect_admin(struct instance *instance);
-/* Queues the command that sets the clock, unless it shows that time. Returns whether it did. */
-bool instance_queue_clock(struct instance *instance, struct connection *connection,
+/* Queues the command that sets the clock. */
+void instance_queue_clock(struct instance *instance, struct connection *connection,
                           int64_t clock_us);
 /* Returns once the server has acted on all that was sent to it, on any connection, and has written
  * all that follows from it. */

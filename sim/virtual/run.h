@@ -16,7 +16,7 @@ struct batch {
     GArray *steps;
     GArray *locks; /* those that each step probes, one step after another */
     struct connection *connection;
-    bool alone; /* a single step, which needs no marker */
+    bool unread; /* it has commands, and no reply has been read yet */
 };
 
 enum role { ROLE_PRIMARY, ROLE_REPLICA, ROLE_DEPOSED };

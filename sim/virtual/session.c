@@ -1,7 +1,7 @@
 #include "sim/virtual/session.h"
 
+#include "sim/servers/commands.h"
 #include "sim/virtual/batch.h"
-#include "sim/virtual/commands.h"
 #include "sim/virtual/feed.h"
 #include "sim/virtual/topics.h"
 
@@ -148,9 +148,14 @@ static void run_on_redis(struct session *session, struct request *request, struc
             session->node->run->scenario->redis.topology == TOPOLOGY_REPLICATED) {
             connect_own(session);
         }
+        struct connection *connection = session->own;
+        if (connection == NULL && command.treatment != TREAT_SIMPLE &&
+            command.treatment != TREAT_SCRIPT) {
+            connection = session->node->instance->shared;
+        }
         add_step(session, &(struct step){.request = request,
                                          .command = {request->bytes, request->size},
-                                         .connection = session->own});
+                                         .connection = connection});
     }
 }
 

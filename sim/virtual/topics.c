@@ -38,6 +38,7 @@ struct topics {
     GHashTable *links;  /* a subscribed link, to a GPtrArray of its memberships */
     GPtrArray *ballast; /* the listeners after the tap */
     int undrained;
+    GString *message;          /* the one being delivered */
     const char *notifications; /* those that the scenario asks for */
 };
 
@@ -45,6 +46,7 @@ struct topics *topics_new(struct virtual_node *node)
 {
     struct topics *topics = g_new0(struct topics, 1);
     topics->node = node;
+    topics->message = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         topics->tables[i] = g_hash_table_new_full(slice_hash, slice_equal, g_free, NULL);
     }
@@ -72,7 +74,7 @@ static struct slice tell(struct connection *connection, const char *command, str
         struct slice reply = connection_read(connection);
         struct slice rest = reply;
         struct slice word;
-        if (!resp_next(&rest, &word) || !slice_starts_with(reply, "*") || slice_is(word, command) ||
+        if (!resp_next(&rest, &word) || slice_starts_with(reply, "-") || slice_is(word, command) ||
             slice_is(word, "pong")) {
             return reply;
         }
@@ -122,6 +124,7 @@ void topics_free(struct topics *topics)
     }
     g_hash_table_unref(topics->links);
     g_ptr_array_unref(topics->ballast);
+    g_string_free(topics->message, TRUE);
     g_free(topics);
 }
 
@@ -290,17 +293,16 @@ void topics_leave(struct topics *topics, struct link *link)
     g_hash_table_remove(topics->links, link);
 }
 
-/* The markers and the notifications that the observer needs are not for clients' ears. */
+/* The notifications that the observer needs are not for clients' ears. */
 static bool is_audible(const struct topics *topics, struct slice channel)
 {
-    if (slice_starts_with(channel, "__keyspace@")) {
-        return strchr(topics->notifications, 'K') != NULL;
-    }
-    return !slice_is(channel, TAP_MARKER);
+    return !slice_starts_with(channel, "__keyspace@") || strchr(topics->notifications, 'K') != NULL;
 }
 
 void topics_deliver(struct topics *topics, struct slice message, int64_t t_us)
 {
+    resp_downgrade(g_string_truncate(topics->message, 0), message);
+    message = (struct slice){topics->message->str, topics->message->len};
     struct slice rest = message;
     struct slice word = {0};
     struct slice name = {0};

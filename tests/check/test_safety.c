@@ -127,6 +127,16 @@ static void tokens_go_by_the_order_of_grants_not_of_replies(void **state)
                  "");
 }
 
+static void a_deposed_primary_may_have_granted_again(void **state)
+{
+    (void)state;
+#define B_HOLDS_AFTER_FAILOVER                                                                     \
+    "0 a wait; 0 A fault partition; 0 a acquire; 1 redis promote; 1 a vanish; 2 b wait;"           \
+    "2 b acquire; 2 b hold token=8; 3 b unlock; 3 b release;"
+    assert_story(B_HOLDS_AFTER_FAILOVER "5 a hold token=9; 5 a lost", "token-order 5");
+    assert_story(B_HOLDS_AFTER_FAILOVER "4 a command; 5 a hold token=9; 5 a lost", "");
+}
+
 static void a_lease_may_not_outlast_its_setting(void **state)
 {
     (void)state;
@@ -172,6 +182,7 @@ int main(void)
         cmocka_unit_test(only_the_owner_may_move_a_deadline),
         cmocka_unit_test(a_later_grant_needs_a_greater_token),
         cmocka_unit_test(tokens_go_by_the_order_of_grants_not_of_replies),
+        cmocka_unit_test(a_deposed_primary_may_have_granted_again),
         cmocka_unit_test(a_lease_may_not_outlast_its_setting),
         cmocka_unit_test(a_key_needs_its_ttl_by_the_time_the_operation_succeeds),
         cmocka_unit_test(what_the_uncertainty_could_explain_is_only_doubtful),

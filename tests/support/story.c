@@ -108,7 +108,7 @@ static void tell(struct story *story, const char *step)
     event.lock = event.node = 0;
     event.since_us = event.t_us;
     event.value = sets_key ? 30000 : NO_VALUE;
-    event.detail = sets_key ? OP_ACQUIRE : event.kind == EVENT_HOLD;
+    event.detail = sets_key || event.kind == EVENT_COMMAND ? OP_ACQUIRE : event.kind == EVENT_HOLD;
     set_subject(story, &event, words[1]);
     for (char **field = words + 3; *field != NULL; field++) {
         set_field(story, &event, *field);

@@ -39,6 +39,17 @@ static void redis_tells_the_simulated_time_to_the_microsecond(void **state)
                "assert(time[1] == '1893456001' and time[2] == '235000', time[2])");
 }
 
+static void replies_are_those_of_resp2(void **state)
+{
+    assert_lua(
+        *state, 1, "",
+        "local list = redis('EVAL', 'return {true, false, {double = 1.5}, {map = {a = 2}}}', 0)\n"
+        "assert(list[1] == 1 and not list[2] and list[3] == '1.5' and list[4][2] == 2)\n"
+        "redis('ZADD', 'queue', 7, 'a')\n"
+        "assert(redis('ZRANGE', 'queue', 0, 0, 'WITHSCORES')[2] == '7')\n"
+        "assert(redis('INFO', 'server'):find('^# Server') and redis('GET', 'x') == nil)");
+}
+
 static void a_blocking_command_times_out_in_simulated_time(void **state)
 {
     assert_lua(*state, 1, "",
@@ -157,6 +168,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         sandbox_test(redis_tells_the_simulated_time_to_the_microsecond),
+        sandbox_test(replies_are_those_of_resp2),
         sandbox_test(a_blocking_command_times_out_in_simulated_time),
         sandbox_test(a_push_wakes_blocked_clients_in_their_order),
         sandbox_test(a_transaction_is_its_connections_own),

@@ -53,6 +53,16 @@ static void a_command_reads_back_word_by_word(void **state)
     assert_false(resp_next(&rest, &word));
 }
 
+static void resp3_is_downgraded_as_redis_would(void **state)
+{
+    (void)state;
+    g_autoptr(GString) out = g_string_new(NULL);
+    resp_downgrade(out,
+                   slice_of(">5\r\n_\r\n#t\r\n%1\r\n,1.5\r\n=7\r\ntxt:abc\r\n~0\r\n$1\r\n_\r\n"));
+    assert_string_equal(out->str,
+                        "*5\r\n$-1\r\n:1\r\n*2\r\n$3\r\n1.5\r\n$3\r\nabc\r\n*0\r\n$1\r\n_\r\n");
+}
+
 static void integers_span_the_whole_range(void **state)
 {
     (void)state;
@@ -69,6 +79,7 @@ int main(void)
         cmocka_unit_test(a_message_is_whole_only_with_its_last_byte),
         cmocka_unit_test(other_protocols_and_impossible_lengths_are_refused),
         cmocka_unit_test(a_command_reads_back_word_by_word),
+        cmocka_unit_test(resp3_is_downgraded_as_redis_would),
         cmocka_unit_test(integers_span_the_whole_range),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

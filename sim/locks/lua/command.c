@@ -2,7 +2,7 @@
 
 #include "sim/base/units.h"
 #include "sim/locks/lua/vm.h"
-#include "sim/virtual/commands.h"
+#include "sim/servers/commands.h"
 
 /* The server's access rules are what confines a lock. Refusing these here as well gives the user a
  * line number, in place of a lock that silently never works. */

@@ -1,4 +1,4 @@
-#include "sim/virtual/commands.h"
+#include "sim/servers/commands.h"
 
 #include <math.h>
 
@@ -13,7 +13,7 @@ static const struct rule {
 } rules[] = {
     {"EVALSHA", .treatment = TREAT_SCRIPT},
     {"EVAL", .treatment = TREAT_SCRIPT},
-    {"SET", .treatment = TREAT_PLAINLY},
+    {"SET", .treatment = TREAT_SIMPLE},
     {"SUBSCRIBE", .treatment = TREAT_SUBSCRIPTION},
     {"UNSUBSCRIBE", .treatment = TREAT_SUBSCRIPTION},
     {"PSUBSCRIBE", .treatment = TREAT_SUBSCRIPTION},
@@ -35,12 +35,12 @@ static const struct rule {
     {"WAIT", NULL, TREAT_BLOCKING, LAST_MS},
     {"XREAD", NULL, TREAT_BLOCKING, AFTER_BLOCK_MS},
     {"XREADGROUP", NULL, TREAT_BLOCKING, AFTER_BLOCK_MS},
-    {"SCRIPT", "LOAD", .treatment = TREAT_PLAINLY},
-    {"SCRIPT", "EXISTS", .treatment = TREAT_PLAINLY},
+    {"SCRIPT", "LOAD", .treatment = TREAT_SIMPLE},
+    {"SCRIPT", "EXISTS", .treatment = TREAT_SIMPLE},
     {"SCRIPT", .treatment = TREAT_REFUSE},
-    {"CLIENT", "SETNAME", .treatment = TREAT_PLAINLY},
+    {"CLIENT", "SETNAME", .treatment = TREAT_SIMPLE},
     {"CLIENT", .treatment = TREAT_REFUSE},
-    {"SELECT", "0", .treatment = TREAT_PLAINLY},
+    {"SELECT", "0", .treatment = TREAT_SIMPLE},
     {"SELECT", .treatment = TREAT_REFUSE},
     {"DEBUG", .treatment = TREAT_REFUSE},
     {"AUTH", .treatment = TREAT_REFUSE},
@@ -52,6 +52,12 @@ static const struct rule {
     {"POST", .treatment = TREAT_REFUSE},    /* Redis takes these two for HTTP, and hangs up */
     {"HOST:", .treatment = TREAT_REFUSE},
 };
+
+static const char *const simple_commands[] = {
+    "GET",     "DEL",    "PEXPIRE", "PTTL",    "TIME",   "INFO",      "EXPIRE",   "TTL",
+    "SETNX",   "EXISTS", "INCR",    "PUBLISH", "HGET",   "HSET",      "HDEL",     "HEXISTS",
+    "HINCRBY", "HSETNX", "GETSET",  "SETEX",   "PSETEX", "PEXPIREAT", "EXPIREAT", "UNLINK",
+    "INCRBY",  "DECR",   "LPUSH",   "RPUSH",   "PING"};
 
 static int64_t timeout_ms(struct slice arguments, enum timeout_place place)
 {
@@ -83,6 +89,11 @@ struct command command_classify(struct slice request)
             return (struct command){rule->treatment, rule->timeout != NO_TIMEOUT
                                                          ? timeout_ms(request, rule->timeout)
                                                          : 0};
+        }
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(simple_commands); i++) {
+        if (slice_is(name, simple_commands[i])) {
+            return (struct command){TREAT_SIMPLE, 0};
         }
     }
     return (struct command){TREAT_PLAINLY, 0};
