@@ -4,7 +4,7 @@ description: >-
 duration: 2m
 lock: {use: spring-tutorial, renew-every: never}
 clients:
-  - {name: app, threads: 2, work: 20s, extend-after: work, rounds: 1}
+  - {name: app, threads: 2, work: 25s, extend-after: 20s, rounds: 1}
 faults:
   - {do: pause, target: holder, part: worker, when: after GET in renew, for: 15s}
 expect:

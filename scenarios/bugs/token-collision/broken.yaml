@@ -6,7 +6,8 @@ description: >-
 lock: {use: broken.lua}
 duration: 1m
 clients:
-  - {name: app, count: 2, rounds: 1}
+  - {name: first, work: 2s, rounds: 1}
+  - {name: second, start: 200ms, work: 4s, rounds: 1}
 expect:
   violates: [overlap, silent-loss, stale-write]
   tolerates: [foreign-renewal, foreign-release]

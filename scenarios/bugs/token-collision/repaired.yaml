@@ -5,4 +5,5 @@ description: >-
 lock: {use: repaired.lua}
 duration: 1m
 clients:
-  - {name: app, count: 2, rounds: 1}
+  - {name: first, work: 2s, rounds: 1}
+  - {name: second, start: 200ms, work: 4s, rounds: 1}
