@@ -81,12 +81,19 @@ function acquire(lock)
   return true
 end
 
--- An expiry publishes nothing, so the key's TTL bounds the sleep.
+-- An expiry publishes nothing, so the key's TTL bounds the sleep. A subscription that breaks is made
+-- again, and the waiter sleeps on without looking at the lock.
 function wait(lock, remaining_ms)
   local releases <close> = subscribe(channel(lock))
   local ttl_ms = redis("PTTL", lock.key)
   if ttl_ms == -2 then return end
-  releases:next(ttl_ms == -1 and remaining_ms or math.min(ttl_ms + 1, remaining_ms))
+  local until_ms = now_ms() + (ttl_ms == -1 and remaining_ms or math.min(ttl_ms + 1, remaining_ms))
+  local _, failure = pcall(releases.next, releases, until_ms - now_ms())
+  if failure == "cancelled" then error(failure) end
+  if failure == "closed" then
+    local again <close> = subscribe(channel(lock))
+    again:next(math.max(until_ms - now_ms(), 0))
+  end
 end
 
 function release(lock)

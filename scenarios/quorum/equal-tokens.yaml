@@ -17,4 +17,4 @@ faults:
   - {do: crash, target: redis-2, at: 10s, for: 1s}
   - {do: partition, target: second, from: redis-3, at: 0s}
 expect:
-  tolerates: [token-order]
+  tolerates: [token-order] # left to chance: the microseconds of the clocks decide

@@ -50,7 +50,7 @@ compare() {
 
 scripted_scenarios() {
     find scenarios -name '*.yaml' -not -path '*/node_modules/*' -print0 | sort -z |
-        xargs -0 grep -LE '[ {,](every|chance|driver):|^seeds:|topology: (sentinel|cluster)'
+        xargs -0 grep -LE '[ {,](every|chance|driver):|^seeds:|left to chance|topology: (sentinel|cluster)'
 }
 
 scratch=$(mktemp -d)
