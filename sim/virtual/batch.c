@@ -97,13 +97,11 @@ static bool probes(const struct batch *batch, const struct queued *queued, int l
     return false;
 }
 
-static void hear_notice(struct virtual_node *node, const struct queued *queued, struct slice rest,
-                        GArray **surprises)
+static void hear_notice(struct virtual_node *node, const struct queued *queued,
+                        struct slice channel, struct slice rest, GArray **surprises)
 {
-    struct slice channel;
     struct slice what;
-    if (node->role == ROLE_REPLICA || !resp_next(&rest, &channel) || !resp_next(&rest, &what) ||
-        !slice_starts_with(channel, OBSERVER_CHANNEL_PREFIX)) {
+    if (node->role == ROLE_REPLICA || !resp_next(&rest, &what)) {
         return;
     }
     struct observer *observer = node->run->observer;
@@ -137,9 +135,11 @@ static struct slice read_reply(struct virtual_node *node, struct connection *con
             !resp_next(&rest, &topic)) {
             return message;
         }
-        if (slice_is(topic, TAP_PATTERN)) {
-            hear_notice(node, queued, rest, surprises);
-        } else {
+        bool is_notice = slice_starts_with(topic, OBSERVER_CHANNEL_PREFIX);
+        if (is_notice && slice_is(kind, "message")) {
+            hear_notice(node, queued, topic, rest, surprises);
+        }
+        if (!is_notice || topics_pass_notices(node->topics)) {
             topics_deliver(node->topics, message, queued->t_us);
         }
     }

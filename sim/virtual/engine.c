@@ -154,6 +154,7 @@ static bool prepare_servers(struct engine *engine, const struct scenario *scenar
         }
         struct instance *instance = engine->instances->pdata[index];
         instance_prepare(instance, &scenario->redis, &engine->version);
+        instance_watch(instance, scenario);
         if (instance->peer.error != NULL) {
             g_propagate_error(error, g_error_copy(instance->peer.error));
             return false;

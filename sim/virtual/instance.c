@@ -53,6 +53,7 @@ struct instance *instance_new(const char *program, int number, GError **error)
     struct instance *instance = g_new0(struct instance, 1);
     instance->peer.server = server;
     instance->number = number;
+    instance->watched = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return instance;
 }
 
@@ -67,6 +68,7 @@ void instance_kill(struct instance *instance, bool keeps_data)
     g_clear_pointer(&instance->shared, connection_close);
     g_clear_pointer(&instance->tap, connection_close);
     g_clear_pointer(&instance->admin, connection_close);
+    g_hash_table_remove_all(instance->watched);
     if (!keeps_data) {
         server_wipe(instance->peer.server);
     }
@@ -79,6 +81,7 @@ void instance_free(struct instance *instance)
     server_free(instance->peer.server);
     g_clear_error(&instance->peer.error);
     g_strfreev(instance->arguments);
+    g_hash_table_unref(instance->watched);
     g_free(instance);
 }
 
@@ -125,7 +128,7 @@ int64_t instance_info(struct instance *instance, const char *section, const char
     return line != NULL ? g_ascii_strtoll(line + strlen(label), NULL, 10) : -1;
 }
 
-static void start(struct instance *instance, int64_t clock_us)
+void instance_start(struct instance *instance, int64_t clock_us)
 {
     struct peer *peer = &instance->peer;
     instance->clock_us = clock_us;
@@ -143,15 +146,20 @@ static void start(struct instance *instance, int64_t clock_us)
     connection_call(instance->tap, "HELLO", "3");
 }
 
-static void start_listening(struct instance *instance)
+void instance_watch(struct instance *instance, const struct scenario *scenario)
 {
-    connection_call(instance->tap, "PSUBSCRIBE", TAP_PATTERN);
-}
-
-void instance_restart(struct instance *instance, int64_t clock_us)
-{
-    start(instance, clock_us);
-    start_listening(instance);
+    int unconfirmed = 0;
+    for (int lock = 0; lock < scenario->lock_count; lock++) {
+        const char *key = scenario->locks[lock].key;
+        if (g_hash_table_add(instance->watched, g_strdup(key))) {
+            g_autofree char *channel = g_strconcat(OBSERVER_CHANNEL_PREFIX, key, NULL);
+            resp_append_words(instance->tap->out, (const char *[]){"SUBSCRIBE", channel, NULL});
+            unconfirmed++;
+        }
+    }
+    while (unconfirmed-- > 0) {
+        connection_read(instance->tap);
+    }
 }
 
 static bool proof_has_left(struct instance *instance, int64_t passed_us, const char *pttl)
@@ -177,7 +185,7 @@ static void start_afresh(struct instance *instance, const struct server_version 
     instance_kill(instance, false);
     g_clear_error(&instance->peer.error);
     instance->starts = 0;
-    start(instance, FIRST_START_US);
+    instance_start(instance, FIRST_START_US);
     if (!follows_the_clock(instance)) {
         error_set(&instance->peer.error, ERROR_RUN,
                   "cannot run %s in virtual time: it doesn't follow the preloaded clock. A static "
@@ -185,7 +193,6 @@ static void start_afresh(struct instance *instance, const struct server_version 
                   "with --redis-server, or use --engine live",
                   version->text);
     }
-    start_listening(instance);
     instance->spoiled = false;
 }
 

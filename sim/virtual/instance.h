@@ -5,9 +5,6 @@
 #include "sim/servers/settings.h"
 #include "sim/virtual/connection.h"
 
-/* No lock would write the pattern this way, so the subscription stays the tap's own. */
-#define TAP_PATTERN "__keyspace@0_?:*"
-
 struct instance {
     struct peer peer;
     /* Both are a confined user's. The tap speaks RESP3, so it can run commands and hear, in the
@@ -15,7 +12,8 @@ struct instance {
     struct connection *tap;
     struct connection *shared;
     struct connection *admin;
-    int64_t clock_us; /* as last set, since 1970 */
+    GHashTable *watched; /* the keys whose notifications the tap hears */
+    int64_t clock_us;    /* as last set, since 1970 */
     int number;
     int starts; /* since it was last started afresh */
     char **arguments;
@@ -30,8 +28,12 @@ void instance_free(struct instance *instance);
 void instance_prepare(struct instance *instance, const struct redis_settings *settings,
                       const struct server_version *version);
 void instance_kill(struct instance *instance, bool keeps_data);
-void instance_restart(struct instance *instance, int64_t clock_us);
+void instance_start(struct instance *instance, int64_t clock_us);
 bool instance_runs(const struct instance *instance);
+
+/* Has the tap hear about the locks' keys, for the rest of the server's life. A pattern would cost
+ * Redis a match for every notification and published message. */
+void instance_watch(struct instance *instance, const struct scenario *scenario);
 
 /* A connection that may do anything. */
 struct connection *instance_connect_admin(struct instance *instance);

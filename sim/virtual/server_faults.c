@@ -70,7 +70,8 @@ static void kill_server(struct virtual_node *node)
 
 static void restart_server(struct virtual_node *node)
 {
-    instance_restart(node->instance, node_clock_us(node));
+    instance_start(node->instance, node_clock_us(node));
+    instance_watch(node->instance, node->run->scenario);
     if (node->role == ROLE_REPLICA) {
         replica_follow(node->replica);
     } else if (node->role == ROLE_PRIMARY) {

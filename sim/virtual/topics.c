@@ -66,6 +66,16 @@ static struct connection *listener(struct topics *topics, guint index)
     return index == 0 ? instance->tap : topics->ballast->pdata[index - 1];
 }
 
+static const struct kind *kind_of_message(struct slice first_word)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        if (slice_is(first_word, kinds[i].message)) {
+            return &kinds[i];
+        }
+    }
+    return NULL;
+}
+
 /* Returns Redis's reply, past any messages that came before it. */
 static struct slice tell(struct connection *connection, const char *command, struct slice name)
 {
@@ -74,8 +84,7 @@ static struct slice tell(struct connection *connection, const char *command, str
         struct slice reply = connection_read(connection);
         struct slice rest = reply;
         struct slice word;
-        if (!resp_next(&rest, &word) || slice_starts_with(reply, "-") || slice_is(word, command) ||
-            slice_is(word, "pong")) {
+        if (!resp_next(&rest, &word) || kind_of_message(word) == NULL) {
             return reply;
         }
     }
@@ -92,7 +101,11 @@ static struct slice listen_with(struct topics *topics, struct topic *topic, guin
         }
     }
     while (topic->listeners > wanted) {
-        tell(listener(topics, --topic->listeners), topic->kind->unsubscribe, topic->name);
+        /* The observer may still need the tap's subscription. */
+        if (--topic->listeners > 0 || topic->kind != &kinds[0] ||
+            !slice_starts_with(topic->name, OBSERVER_CHANNEL_PREFIX)) {
+            tell(listener(topics, topic->listeners), topic->kind->unsubscribe, topic->name);
+        }
     }
     return slice_of("");
 }
@@ -293,10 +306,9 @@ void topics_leave(struct topics *topics, struct link *link)
     g_hash_table_remove(topics->links, link);
 }
 
-/* The notifications that the observer needs are not for clients' ears. */
-static bool is_audible(const struct topics *topics, struct slice channel)
+bool topics_pass_notices(const struct topics *topics)
 {
-    return !slice_starts_with(channel, "__keyspace@") || strchr(topics->notifications, 'K') != NULL;
+    return strchr(topics->notifications, 'K') != NULL;
 }
 
 void topics_deliver(struct topics *topics, struct slice message, int64_t t_us)
@@ -312,13 +324,13 @@ void topics_deliver(struct topics *topics, struct slice message, int64_t t_us)
     if (slice_is(word, "pmessage")) {
         resp_next(&rest, &channel);
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds) && is_audible(topics, channel); i++) {
-        const struct topic *topic =
-            slice_is(word, kinds[i].message) ? find(topics, &kinds[i], name) : NULL;
-        for (GList *entry = topic != NULL ? topic->memberships.head : NULL; entry != NULL;
-             entry = entry->next) {
-            link_push(((struct membership *)entry->data)->link, message.bytes, message.size, t_us);
-        }
+    bool audible =
+        !slice_starts_with(channel, OBSERVER_CHANNEL_PREFIX) || topics_pass_notices(topics);
+    const struct kind *kind = kind_of_message(word);
+    const struct topic *topic = audible && kind != NULL ? find(topics, kind, name) : NULL;
+    for (GList *entry = topic != NULL ? topic->memberships.head : NULL; entry != NULL;
+         entry = entry->next) {
+        link_push(((struct membership *)entry->data)->link, message.bytes, message.size, t_us);
     }
     if (++topics->undrained >= DRAIN_EVERY) {
         topics->undrained = 0;

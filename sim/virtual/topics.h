@@ -18,5 +18,7 @@ void topics_serve(struct topics *topics, struct request *request, int64_t t_us);
 bool topics_include(const struct topics *topics, const struct link *link);
 void topics_leave(struct topics *topics, struct link *link);
 
+/* Whether the scenario lets clients hear the keyspace notifications that the observer needs. */
+bool topics_pass_notices(const struct topics *topics);
 /* Takes a message that the tap has heard. */
 void topics_deliver(struct topics *topics, struct slice message, int64_t t_us);

@@ -111,6 +111,17 @@ static void redis_counts_subscribers_and_each_hears_a_message(void **state)
                "end");
 }
 
+static void a_subscriber_hears_thousands_of_messages_after_another_has_left(void **state)
+{
+    assert_lua(*state, 2, "",
+               "local news = subscribe('news')\n"
+               "if lock.thread == 2 then news:close() else\n"
+               "  for i = 1, 2500 do\n"
+               "    redis('PUBLISH', 'news', i) assert(news:next(100) == tostring(i))\n"
+               "  end\n"
+               "end");
+}
+
 #define HEARS_EXPIRY                                                                               \
     "local news = subscribe('__keyspace@0__:' .. lock.key)\n"                                      \
     "redis('SET', lock.key, 1, 'PX', 50)\n"
@@ -119,7 +130,10 @@ static void keyspace_notifications_need_the_scenarios_setting(void **state)
 {
     assert_lua(*state, 1, "", HEARS_EXPIRY "assert(news:next(100) == nil)");
     assert_lua(*state, 1, "redis: {config: {notify-keyspace-events: KA}}",
-               HEARS_EXPIRY "assert(news:next(100) == 'set')");
+               HEARS_EXPIRY "assert(news:next(100) == 'set') news:close() sleep(5)\n"
+                            "redis('PEXPIRE', lock.key, 20)");
+    /* The observer still hears, now that the client no longer does. */
+    assert_query((struct sandbox *)*state, "SELECT count(*) FROM events WHERE kind = 'renew'", "1");
 }
 
 #define REPLICATED "redis: {topology: replicated, nodes: 3, replication-lag: 20ms}\n"
@@ -175,6 +189,7 @@ int main(void)
         sandbox_test(a_key_is_acquired_when_its_transaction_runs),
         sandbox_test(a_key_is_followed_even_if_no_command_names_it),
         sandbox_test(redis_counts_subscribers_and_each_hears_a_message),
+        sandbox_test(a_subscriber_hears_thousands_of_messages_after_another_has_left),
         sandbox_test(keyspace_notifications_need_the_scenarios_setting),
         sandbox_test(wait_returns_once_the_replicas_have_acknowledged),
         sandbox_test(a_replica_that_is_cut_off_is_dropped_after_a_minute),
