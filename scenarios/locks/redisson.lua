@@ -81,7 +81,7 @@ function acquire(lock)
   return true
 end
 
--- An expiry publishes nothing, so the key's TTL bounds the sleep. A subscription that breaks is made
+-- An expiry publishes nothing, so the key's TTL bounds the sleep. A broken subscription is made
 -- again, and the waiter sleeps on without looking at the lock.
 function wait(lock, remaining_ms)
   local releases <close> = subscribe(channel(lock))
