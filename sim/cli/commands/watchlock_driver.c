@@ -1,4 +1,4 @@
-/* watchlock as a driver for the live engine: the driver protocol of docs/live.md, over the
+/* watchlock as a driver for the live engine: the driver protocol of docs/drivers.md, over the
  * library's public API. Each worker is a real thread, since locks belong to threads. */
 #include <jansson.h>
 #include <pthread.h>
@@ -216,10 +216,19 @@ static void perform(struct worker *worker, json_t *request)
     pthread_mutex_unlock(&driver->mutex);
 }
 
+/* ThreadSanitizer can't see GLib's own locks, so a request changes hands under ours too. */
+static json_t *take_request(struct worker *worker)
+{
+    json_t *request = g_async_queue_pop(worker->requests);
+    pthread_mutex_lock(&worker->driver->mutex);
+    pthread_mutex_unlock(&worker->driver->mutex);
+    return request;
+}
+
 static void *work(void *argument)
 {
     struct worker *worker = argument;
-    for (json_t *request; (request = g_async_queue_pop(worker->requests)) != json_null();) {
+    for (json_t *request; (request = take_request(worker)) != json_null();) {
         perform(worker, request);
         pthread_mutex_lock(&worker->driver->mutex);
         json_decref(request);
@@ -371,8 +380,10 @@ static void dispatch(struct driver *driver, const json_t *request)
     } else if (op_is(request, "acquire") || op_is(request, "extend") || op_is(request, "release")) {
         /* A worker makes one call at a time, so nothing is using its canceller. */
         struct worker *worker = worker_for(driver, request);
+        pthread_mutex_lock(&driver->mutex);
         worker->canceller = (struct wl_canceller){0};
         g_async_queue_push(worker->requests, json_deep_copy(request));
+        pthread_mutex_unlock(&driver->mutex);
     } else {
         say(answer_to(request, take_fault(driver, request) ? NULL : "unsupported"));
     }
