@@ -26,7 +26,8 @@ static void init_locks(struct facts *facts)
     int count = facts->scenario->lock_count;
     facts->locks = g_new0(struct lock_facts, count);
     facts->changed = g_new(int, count);
-    facts->keys = g_new(struct key_facts, (size_t)count * (size_t)facts->keys_per_lock);
+    facts->key_count = (size_t)count * (size_t)facts->keys_per_lock;
+    facts->keys = g_new(struct key_facts, facts->key_count);
     for (int lock = 0, index = 0; lock < count; lock++) {
         facts->locks[lock].keys = &facts->keys[index];
         for (int node = 0; node < facts->keys_per_lock; node++, index++) {

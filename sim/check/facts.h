@@ -69,6 +69,7 @@ struct facts {
     int64_t now_us;
     bool over; /* the run has ended, and every span with it */
     int keys_per_lock;
+    size_t key_count;
     int worker_count;
     struct client_facts *clients;
     struct lock_facts *locks;

@@ -4,8 +4,7 @@
 /* For each key, the command that has left it overlong and hasn't been judged yet. */
 static void *start_overlong(const struct facts *facts)
 {
-    return g_new0(struct suspicion,
-                  (size_t)facts->scenario->lock_count * (size_t)facts->keys_per_lock);
+    return g_new0(struct suspicion, facts->key_count);
 }
 
 /* An operation may set the key and its TTL in two commands, so it is judged when it succeeds. A

@@ -4,11 +4,6 @@
 /* How soon after a clock's jump the expiries that it brings are sure to have been observed. */
 #define JUMP_SETTLES_US (100 * MILLISECOND)
 
-static size_t key_count(const struct facts *facts)
-{
-    return (size_t)facts->scenario->lock_count * (size_t)facts->keys_per_lock;
-}
-
 static bool is_left_over(const struct facts *facts, const struct key_facts *key)
 {
     return key->owner.client >= 0 && !facts->over && !party_believes(facts, key->owner, key->lock);
@@ -28,7 +23,7 @@ static bool goes_on(const struct suspicion *span, const struct key_facts *key, i
 
 static void *start_orphans(const struct facts *facts)
 {
-    return g_new0(struct suspicion, key_count(facts));
+    return g_new0(struct suspicion, facts->key_count);
 }
 
 static void review_orphan(const struct inquiry *inquiry, const struct key_facts *key)
@@ -66,7 +61,7 @@ struct leak {
 
 static void *start_leaks(const struct facts *facts)
 {
-    return g_new0(struct leak, key_count(facts));
+    return g_new0(struct leak, facts->key_count);
 }
 
 static int64_t reading_us(const struct facts *facts, int node)
@@ -93,7 +88,7 @@ static void see_leak(const struct inquiry *inquiry, const struct event *event)
         return;
     }
     bool jump = event->client < 0 && event->detail == FAULT_CLOCK_JUMP;
-    for (size_t i = 0; jump && i < key_count(inquiry->facts); i++) {
+    for (size_t i = 0; jump && i < inquiry->facts->key_count; i++) {
         if (leaks[i].span.open && leaks[i].span.node == event->node) {
             measure(inquiry->facts, &leaks[i]);
             leaks[i].jumped_us = event->t_us;

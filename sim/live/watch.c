@@ -34,7 +34,6 @@ struct watch {
     struct observer *observer;
     struct owners *owners; /* NULL where keys never travel between servers */
     struct post *posts;
-    bool *seen;
     GQueue in_flight; /* oldest first */
 };
 
@@ -128,7 +127,6 @@ static void conclude(struct post *post)
     if (observer_probe(watch->observer, probe) && post->grant_goes_to != NULL) {
         *post->grant_goes_to = true;
     }
-    watch->seen[post->lock] |= key->exists;
     if (post->answered && key->expires_ms != NO_VALUE) {
         /* The earliest that it can be, so that a true expiry is never taken for a deletion. */
         key->expires_ms = post->asked_clock_ms + probe->pttl_ms - 1;
@@ -228,7 +226,6 @@ struct watch *watch_new(struct live *live)
         .observer = observer_new(scenario, world_journal(live->world)),
         .owners = topology_is_linked(scenario) ? owners_new(scenario->lock_count) : NULL,
         .posts = g_new(struct post, (size_t)scenario->redis.nodes * (size_t)scenario->lock_count),
-        .seen = g_new0(bool, scenario->lock_count),
     };
     for (int node = 0; node < scenario->redis.nodes; node++) {
         for (int lock = 0; lock < scenario->lock_count; lock++) {
@@ -255,18 +252,12 @@ void watch_free(struct watch *watch)
     observer_free(watch->observer);
     owners_free(watch->owners);
     g_free(watch->posts);
-    g_free(watch->seen);
     g_free(watch);
 }
 
 int watch_lock_of(const struct watch *watch, struct slice key)
 {
     return observer_lock_of(watch->observer, key);
-}
-
-bool watch_has_seen(const struct watch *watch, int lock)
-{
-    return watch->seen[lock];
 }
 
 bool watch_key_exists(const struct watch *watch, int node, int lock)
@@ -330,7 +321,6 @@ void watch_notice(struct watch *watch, int node, struct slice message)
         return;
     }
     struct post *post = post_at(watch, node, lock);
-    watch->seen[lock] = true;
     if (post->claimed || roles_speaks(watch->live->roles, node, lock)) {
         observer_notice(watch->observer, node, lock, what);
         if (!post->claimed) {

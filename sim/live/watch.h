@@ -19,8 +19,6 @@ void watch_free(struct watch *watch);
 
 /* The lock that has this key, or -1. */
 int watch_lock_of(const struct watch *watch, struct slice key);
-/* Whether any server has ever shown the lock's key. */
-bool watch_has_seen(const struct watch *watch, int lock);
 bool watch_key_exists(const struct watch *watch, int node, int lock);
 
 /* Claims the keys of all these locks (ints), or none: then `retry` is called when it's worth it. */

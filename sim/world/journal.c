@@ -55,7 +55,6 @@ void journal_flush(struct journal *journal, int64_t through_us)
         journal->sink.take(journal->sink.context, event);
     }
     if (count > 0) {
-        journal->flushed_count += count;
         g_array_remove_range(journal->waiting, 0, count);
     }
 }

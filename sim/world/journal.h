@@ -11,7 +11,6 @@ struct journal {
     GArray *waiting;
     uint64_t next_ticket;
     int64_t flushed_us;
-    int64_t flushed_count;
 };
 
 void journal_init(struct journal *journal, struct sink sink);

@@ -81,7 +81,6 @@ void world_fail(struct world *world, GError *error);
  * run time at which that clock, going on as it does now, shows a reading. */
 int64_t world_server_clock_us(const struct world *world, int node);
 int64_t world_server_reaches_us(const struct world *world, int node, int64_t reading_us);
-bool world_server_is_up(const struct world *world, int node);
 /* The node that NODE_PRIMARY and `target: primary` mean. Promoting also records EVENT_PROMOTE. */
 int world_primary(const struct world *world);
 void world_set_primary(struct world *world, int node);

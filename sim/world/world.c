@@ -227,11 +227,6 @@ int64_t world_server_reaches_us(const struct world *world, int node, int64_t rea
     return clock_reaches_us(clock, reading_us - clock->wall_offset_us);
 }
 
-bool world_server_is_up(const struct world *world, int node)
-{
-    return world->nodes[node].up;
-}
-
 int world_primary(const struct world *world)
 {
     return world->primary;
